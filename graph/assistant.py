@@ -2,15 +2,16 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from langgraph.graph import END, START, StateGraph
+from langgraph.types import Command
 
 from graph.team import Graph as Graph
 from graph.team import TeamSteps, build_team
 from guards.errors import BadInput
-from nodes.action import ActionSteps
-from nodes.confirm import confirm
+from nodes.action.steps import ActionSteps
+from nodes.action.confirm import confirm
 from nodes.state import ActionState, Input, State, Update, Work
 
 Step = Callable[..., Awaitable[Update]]
@@ -21,11 +22,12 @@ class Steps:
     route: Step
     command: Step
     recall: Step
+    prepare: Mapping[str, Step]
     think: Mapping[str, Step]
     """By agent."""
     action: ActionSteps
     team: TeamSteps
-    review: Step
+    review: Callable[..., Awaitable[Command[Any]]]
     record: Step
 
 
@@ -36,9 +38,9 @@ def build_assistant(steps: Steps) -> Graph:
     graph.add_node("command", steps.command)
     graph.add_node("action", action := build_action(steps.action))
     graph.add_node("recall", steps.recall)
-    graph.add_node("review", steps.review)
+    graph.add_node("review", steps.review, destinations=("recall", "record"))
     graph.add_node("record", steps.record)
-    agents = {name: build_agent(name, think, action) for name, think in steps.think.items()}
+    agents = {name: build_agent(name, steps.prepare[name], think, action) for name, think in steps.think.items()}
     graph.add_node("team", build_team(steps.team, agents))
     for name, agent in agents.items():
         if name in graph.nodes:
@@ -52,17 +54,18 @@ def build_assistant(steps: Steps) -> Graph:
     graph.add_conditional_edges("command", _action_or_record)
     graph.add_conditional_edges("recall", _chosen_agent, [*agents, "team"])
     graph.add_edge("action", "record")
-    graph.add_edge("review", "record")
     graph.add_edge("team", "record")  # Its auditor is its review.
     graph.add_edge("record", END)
     return graph.compile(name="assistant")
 
 
-def build_agent(name: str, think: Step, action: Graph) -> Graph:
+def build_agent(name: str, prepare: Step, think: Step, action: Graph) -> Graph:
     graph = StateGraph(State, output_schema=Work)
+    graph.add_node("prepare", prepare)
     graph.add_node("think", think)
     graph.add_node("action", action)
-    graph.add_edge(START, "think")
+    graph.add_edge(START, "prepare")
+    graph.add_edge("prepare", "think")
     graph.add_conditional_edges("think", _after_think)
     graph.add_conditional_edges("action", _after_action)
     return graph.compile(name=name)

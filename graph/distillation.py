@@ -5,7 +5,7 @@ from typing import Any, Literal
 from langgraph.graph import END, START, StateGraph
 
 from graph.assistant import Graph
-from nodes.distilling import DistilState, DistilSteps, Tally
+from nodes.distill.steps import DistilState, DistilSteps, Tally
 
 MOST_STEPS = 10_000_000
 

@@ -10,6 +10,7 @@ from langchain_core.messages import RemoveMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
+from guards.models.messages import KEY, record_of
 from graph.assistant import Graph
 from graph.conversations import Conversations
 from guards.approvals import Approvals
@@ -19,8 +20,8 @@ from memory.store import Memory
 from memory.traces import Traces
 from memory.transcript import Recorded
 from nodes import window
-from nodes.state import new_draft
-from nodes.summaries import Summarizer
+from nodes.state import new_draft, no_work
+from nodes.assistant.summaries import Summarizer
 
 Check = Callable[[Sequence[str]], Awaitable[str]]
 """Looks for the phrases, and tells the owner what is left."""
@@ -83,7 +84,7 @@ class Eraser:
         kept = [
             _without_paste(each) if f"{each.id}:pasted" in ids else each
             for turn in window.turns(state["messages"])
-            for each in turn
+            for each in _without_steps_that_state(traces, turn)
             if not ({turn[0].id, each.id} & ids or traces.are_stated_in(each.text))
         ]
         # A summary may put it in other words, so it goes if it covers any of them.
@@ -94,7 +95,7 @@ class Eraser:
             "messages": [RemoveMessage(REMOVE_ALL_MESSAGES), *kept],
             "summary": None if folded or (summary and traces.are_mentioned_in(summary["text"])) else summary,
             "draft": new_draft(),
-            **{name: [] for name in ("actions", "calls", "recalled")},
+            **no_work(),
         }
         await self.approvals.cancel(thread_id)
         await self.graph.aupdate_state(config, cleaned, as_node="record")
@@ -102,9 +103,17 @@ class Eraser:
         return await self.summarizer.erase(thread_id)
 
 
+def _without_steps_that_state(traces: Traces, turn: list[Any]) -> list[Any]:
+    """A turn's calls and results go together, since neither may stand without the other."""
+    steps = [each for each in turn if each.type == "tool" or getattr(each, "tool_calls", None)]
+    said = json.dumps([(each.text, getattr(each, "tool_calls", ()), each.response_metadata) for each in steps], default=str)
+    is_tainted = any(traces.are_stated_in(each.text) for each in turn) or _states(traces, said)
+    return [each for each in turn if not (is_tainted and each in steps)]
+
+
 def _without_paste(message: Any) -> Any:
-    record = {name: value for name, value in window.record_of(message).items() if name != "context"}
-    return message.model_copy(update={"additional_kwargs": {window.KEY: record}})
+    record = {name: value for name, value in record_of(message).items() if name != "context"}
+    return message.model_copy(update={"additional_kwargs": {KEY: record}})
 
 
 def _states(traces: Traces, record: str) -> bool:

@@ -12,7 +12,7 @@ from guards.errors import BadInput, NotFound
 from memory.transcript import Transcript
 
 NEXT_NODE = "branch:to:"
-SHOWN = ("route", "summary", "recalled", "calls", "pending", "actions", "draft")
+SHOWN = ("route", "summary", "recalled", "passages", "tools", "calls", "pending", "actions", "draft")
 SHORTEST_ID = 4
 
 

@@ -18,10 +18,10 @@ from guards.control import Control
 from guards.errors import NotFound
 from guards.models.settings import Mode
 from memory.routines import Routines
-from nodes import confirm
+from nodes.action import confirm
 from nodes.events import Event
-from nodes.request import Request
-from nodes.route import SUPERSEDED
+from nodes.assistant.request import Request
+from nodes.assistant.route import SUPERSEDED
 from nodes.state import Outcome, Pending
 
 GO_ON = ("continue", "go on", "carry on", "resume", "keep going")

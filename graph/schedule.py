@@ -16,7 +16,7 @@ from guards.errors import JarvisError
 from guards.models.lanes import Lanes
 from memory.settings import MemorySettings
 from memory.store import Memory
-from nodes.distilling import Tally
+from nodes.distill.steps import Tally
 
 log = logging.getLogger(__name__)
 

@@ -14,9 +14,9 @@ from guards.labels import Label
 from memory.reminders import Reminders
 from memory.routines import Routine, Routines
 from memory.transcript import Transcript
-from nodes import confirm
+from nodes.action import confirm
 from nodes.events import Event
-from nodes.request import Request
+from nodes.assistant.request import Request
 from nodes.routine_commands import REMINDER
 from tools.recurrence import next_time
 

@@ -10,7 +10,7 @@ from langgraph.graph import END, START, StateGraph
 from graph.assistant import Graph
 from guards.errors import JarvisError
 from guards.models.lanes import Lanes
-from nodes.screen.watching import WatchState, WatchSteps
+from nodes.watch.steps import WatchState, WatchSteps
 from vision.change import ChangeDetector
 from vision.scene import ScreenError
 

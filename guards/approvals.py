@@ -172,6 +172,15 @@ class Approvals:
         )
         return {(row["id"], row["thread_id"]) for row in rows}
 
+    async def done(self, thread_id: str, limit: int = 50) -> list[Entry]:
+        """Newest first, without those whose words were erased."""
+        rows = await self._database.query(
+            "SELECT * FROM actions WHERE thread_id = ? AND stage = 'done' AND preview != '' ORDER BY rowid DESC LIMIT ?",
+            thread_id,
+            limit,
+        )
+        return [_entry(row) for row in rows]
+
     async def grant(self, thread_id: str, task: str, folder: Path) -> None:
         until = (self._now() + GRANT_LASTS).isoformat()
         await self._database.query("INSERT INTO grants VALUES (?, ?, ?, ?)", thread_id, task, str(folder), until)

@@ -33,6 +33,10 @@ class ModelError(JarvisError):
     """A model could not be reached, or gave no usable reply."""
 
 
+class BadReply(ModelError):
+    """A model's reply was empty, garbled or turned down by its server. Asking another way may work."""
+
+
 class ServerDown(ModelError):
     """Ollama itself is gone, so trying another of its models is pointless."""
 

@@ -42,10 +42,13 @@ class Situation:
     network: bool = False
     plain_steps_approved: bool = False
     tool_asks: bool = False
+    doubtful: bool = False
+    """A weak model chose what it touches, and the owner never named that."""
+    previews_everything: bool = False
 
 
 def confirmations(risk: Risk, policy: Confirmations, situation: Situation) -> int:
-    doubt = int(situation.untrusted)
+    doubt = int(situation.untrusted or situation.doubtful)
     count = {
         Risk.READ: policy.read,
         Risk.HARMLESS: 0,
@@ -54,13 +57,13 @@ def confirmations(risk: Risk, policy: Confirmations, situation: Situation) -> in
         Risk.WRITING_COMMAND: max(policy.write, 1),
         Risk.SCHEDULE: max(policy.schedule, doubt),
         Risk.REMEMBER: doubt,
-        Risk.FETCH: max(policy.read, doubt),
+        Risk.FETCH: max(policy.read, situation.untrusted),
         Risk.PLAIN_STEP: int(not situation.plain_steps_approved),
         Risk.SENSITIVE: 1,
         Risk.DANGEROUS: MOST_CONFIRMATIONS,
     }[risk]
     if situation.granted and risk in COVERED_BY_A_GRANT:
         count = 0
-    if situation.tool_asks or (situation.replayed and risk is not Risk.READ):
+    if situation.tool_asks or ((situation.replayed or situation.previews_everything) and risk is not Risk.READ):
         count = max(count, 1)
     return min(count + situation.network, MOST_CONFIRMATIONS)

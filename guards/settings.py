@@ -9,7 +9,9 @@ class ActionSettings(Strict):
     workspace: str = "~/jarvis-workspace"
     """The folder that agents may always work in, where relative paths start. policy.yaml grants more."""
     max_steps: int = Field(default=12, ge=1, le=100)
-    """The most tool calls for one request."""
+    """How many times a model may call tools for one request. Calls that it makes together count once."""
+    preview_everything: bool = False
+    """Whether every change that a model asks for is shown to you first."""
     command_seconds: float = Field(default=120, gt=0)
     """How long a command may run."""
     command_memory_mb: int = Field(default=2048, ge=64)

@@ -1,5 +1,8 @@
 """How near is near enough. Embedding models differ, so each is measured on the same few sentences."""
 
+import math
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,3 +48,13 @@ class Gauge:
             crossed = cosines[~np.eye(len(PAIRS), dtype=bool)]
             self._scales[identity] = Scale(float(np.percentile(crossed, 95)), float(np.median(cosines.diagonal())))
         return (await self._embedder.embed([text]))[0], self._scales[identity]
+
+
+def word_scores(wanted: frozenset[str], texts: Sequence[frozenset[str]]) -> list[float]:
+    """From 0 to 1, by the stems that each text shares with a query. A rare one counts for more."""
+    shared = [wanted & each for each in texts]
+    holders = Counter(word for words in shared for word in words)
+    scores = [sum(math.log(1 + len(texts) / holders[word]) for word in words) for words in shared]
+    # So that one shared word is not a perfect fit.
+    scale = max([*scores, 2 * math.log(2 + len(texts))])
+    return [score / scale for score in scores]

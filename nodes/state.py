@@ -20,6 +20,11 @@ class Recollection(TypedDict):
     labels: list[str]
 
 
+class Passage(Recollection):
+    part: str
+    """Its part in the prompt."""
+
+
 class Route(TypedDict):
     agent: str
     complexity_score: int
@@ -28,6 +33,10 @@ class Route(TypedDict):
     command: str | None
     team: NotRequired[bool]
     mood: NotRequired[list[str]]
+    sure: NotRequired[bool]
+    follows_up: NotRequired[bool]
+    chosen: NotRequired[bool]
+    """The owner or a team's plan named the agent, so it doesn't hand over."""
 
 
 class Draft(TypedDict):
@@ -39,18 +48,19 @@ class Draft(TypedDict):
     labels: list[str]
     notices: list[str]
     error: str | None
-    gave_up: NotRequired[bool]
-    """Its text says why the request was not carried out."""
+    undone: NotRequired[bool]
+    """A change may have been wanted or claimed, so the owner is told if none was made."""
 
 
 class Call(TypedDict):
     id: str
     tool: str
     arguments: dict[str, Any]
-    clause: int | None
-    """The part of the request that this settles."""
-    thought: NotRequired[str]
-    """What led the model to it. Gemma 4 and Qwen 3.5 need that back until the request is answered."""
+    call_id: NotRequired[str]
+    """The id of the model's tool call that this answers."""
+    by_weak_model: NotRequired[bool]
+    plan: NotRequired[str]
+    """The id in the ledger of a plan that it was shown in."""
 
 
 class Action(Call):
@@ -59,6 +69,8 @@ class Action(Call):
     labels: list[str]
     changed: bool
     """Whether it ran with the power to change something."""
+    found: NotRequired[list[str]]
+    """Tools that it found."""
 
 
 class Pending(TypedDict):
@@ -91,6 +103,11 @@ class Work(TypedDict, total=False):
     actions: list[Action]
     calls: list[Call]
     """Those still to be made, the next first."""
+    steps: list[AnyMessage]
+    """The model's tool calls for the request, and their results."""
+    passages: list[Passage]
+    tools: list[str]
+    """Those that were picked for the request."""
     told: list[str]
     """Notices that are given once in a conversation."""
 
@@ -114,3 +131,7 @@ Update = dict[str, Any]
 
 def new_draft() -> Draft:
     return Draft(text="", model=NO_MODEL, cloud=False, labels=[], notices=[], error=None)
+
+
+def no_work() -> Update:
+    return {name: [] for name in ("actions", "calls", "steps", "passages", "tools", "recalled")}

@@ -1,18 +1,15 @@
 """The window of messages in a checkpoint. Each is a LangChain message with our record of it attached."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
+from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage
 
-from guards.labels import Label, private
-from guards.models.prompt import Exchange, Passage, Prompt
+from guards import labels
+from guards.models.messages import KEY, Part, labels_of, record_of, system, with_record
 from memory.transcript import Message
 from nodes.state import Summary
 from persona import prompts
-
-KEY = "jarvis"
 
 
 def to_window(message: Message, **extra: Any) -> AnyMessage:
@@ -26,16 +23,6 @@ def to_window(message: Message, **extra: Any) -> AnyMessage:
     return kind(message.text, id=message.id, additional_kwargs={KEY: record | extra})
 
 
-def record_of(message: AnyMessage) -> dict[str, Any]:
-    record = message.additional_kwargs.get(KEY)
-    return record if isinstance(record, dict) else {}
-
-
-def labels_of(message: AnyMessage) -> frozenset[str]:
-    """A message of unknown origin, such as one written into the state in Studio, counts as private."""
-    return frozenset(record_of(message).get("labels", [Label.PRIVATE]))
-
-
 def task_of(message: AnyMessage) -> str:
     """The id of the owner's request, which for a step of a team is not the step's own."""
     return str(record_of(message).get("task", message.id))
@@ -47,7 +34,7 @@ def owners_words(message: AnyMessage) -> str:
 
 def public_words(message: AnyMessage) -> str:
     """The owner's words, unless they are private."""
-    return str(record_of(message).get("public", "" if private(labels_of(message)) else owners_words(message)))
+    return str(record_of(message).get("public", "" if labels.private(labels_of(message)) else owners_words(message)))
 
 
 def is_spoken(message: AnyMessage) -> bool:
@@ -59,7 +46,7 @@ def attachment_of(message: AnyMessage) -> str:
 
 
 def turns(messages: Sequence[AnyMessage]) -> list[list[AnyMessage]]:
-    """Each request, with whatever answered it."""
+    """Each request, with the calls, results and reply that followed it."""
     grouped: list[list[AnyMessage]] = []
     for message in messages:
         if isinstance(message, HumanMessage):
@@ -69,17 +56,13 @@ def turns(messages: Sequence[AnyMessage]) -> list[list[AnyMessage]]:
     return grouped
 
 
-def exchange(turn: Sequence[AnyMessage]) -> Exchange:
-    request, *replies = turn
-    return Exchange(
-        request="\n\n".join(filter(None, (attachment_of(request), request.text))),
-        reply="\n\n".join(reply.text for reply in replies) or prompts.NO_REPLY,
-        labels=frozenset().union(*map(labels_of, turn)),
-    )
-
-
-def with_history(opening: Prompt, summary: Summary | None, messages: Sequence[AnyMessage]) -> Prompt:
-    """The part of a prompt that stays the same from one turn to the next."""
-    earlier = (Passage(prompts.summary(summary["text"]), frozenset(summary["labels"])),) if summary else ()
-    history = tuple(exchange(turn) for turn in turns(messages) if turn[0].text.strip())
-    return replace(opening, background=opening.background + earlier, history=history)
+def history(summary: Summary | None, messages: Sequence[AnyMessage]) -> list[BaseMessage]:
+    """The part of a prompt that grows from one turn to the next. A turn is as private as any message in it."""
+    shown = [system(prompts.summary(summary["text"]), Part.BACKGROUND, summary["labels"])] if summary else []
+    for request, *rest in (turn for turn in turns(messages) if turn[0].text.strip()):
+        asked = HumanMessage("\n\n".join(filter(None, (attachment_of(request), request.text))))
+        is_answered = rest and isinstance(rest[-1], AIMessage)
+        record = {"part": str(Part.HISTORY), "group": request.id, "labels": labels.merge(labels_of(request, *rest))}
+        ending = [] if is_answered else [AIMessage(prompts.NO_REPLY)]
+        shown += [with_record(each, **record) for each in (asked, *rest, *ending)]
+    return shown

@@ -15,6 +15,12 @@ from persona.responses import ResponseType
 
 BUILT_IN = Path(__file__).with_name("agents.toml")
 DEFAULT_AGENT = "receptionist"
+SHARED = "_shared"
+# An agent that has these is always shown them, first and in this order, so that one prompt cache serves all agents.
+EVERYDAY_TOOLS = (
+    "list_files search_files read_file query_table write_file append_file edit_file make_folder move_file copy_file "
+    "delete_file set_reminder list_reminders cancel_reminder search_conversations remember forget undo"
+).split()
 NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
@@ -35,7 +41,7 @@ class Agent(Strict):
     tools: tuple[str, ...] = ()
     """The tools that its model is always shown."""
     spare_tools: tuple[str, ...] = ()
-    """Tools that it is shown only when the request's words ask for them."""
+    """Tools that it is shown only when they fit the request, or when it looks for them."""
     project_work: bool = False
     """Whether one confirmation grants it a project's folder for the whole request."""
     lacks: str = ""
@@ -54,6 +60,7 @@ class Agent(Strict):
 
 def load_agents(owners_file: Path, known_tools: Collection[str]) -> dict[str, Agent]:
     built_in, owners = read_toml(BUILT_IN), read_toml(owners_file)
+    shared = built_in.pop(SHARED)
     agents = {}
     for name in built_in | owners:
         source = f"{owners_file}, [{name}]"
@@ -62,7 +69,10 @@ def load_agents(owners_file: Path, known_tools: Collection[str]) -> dict[str, Ag
             raise BadInput(f"{source}: start each agent with a [name] of lower-case letters, digits and _.")
         if name not in built_in and not {"description", "brief"} & changes.keys():
             raise BadInput(f"{source}: a new agent needs a description and a brief. {suggest(name, built_in)}")
-        agents[name] = _parse(built_in.get(name, {}) | changes | {"name": name}, source, known_tools)
+        fields = built_in.get(name, {})
+        if name in shared["agents"]:
+            fields = fields | {"spare_tools": [*EVERYDAY_TOOLS, *shared["spare_tools"], *fields.get("spare_tools", ())]}
+        agents[name] = _parse(fields | changes | {"name": name}, source, known_tools)
     return agents
 
 

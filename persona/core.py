@@ -3,9 +3,11 @@
 import re
 from pathlib import Path
 
+from langchain_core.messages import BaseMessage
+
 from guards.files import read_text
 from guards.labels import Label
-from guards.models.prompt import Passage, Prompt
+from guards.models.messages import Part, system
 from persona.settings import PersonaSettings
 
 BUILT_IN_CORE = Path(__file__).with_name("JARVIS_CORE.md")
@@ -18,6 +20,7 @@ WIT = (
     "Be wry when the moment allows.",
     "Be playful and sardonic, but never at the cost of the answer.",
 )
+READ_THE_ROOM = "If the owner seems frustrated or hurried, make no jokes and give just the answer."
 
 
 class Persona:
@@ -34,14 +37,15 @@ class Persona:
     def profile(self) -> str:
         return _without_comments(self._profile_file)
 
-    def opening(self) -> Prompt:
+    def opening(self) -> list[BaseMessage]:
         """How every prompt begins. This reads files."""
         core = _without_comments(self._core_file) or _without_comments(BUILT_IN_CORE)
         address = self._settings.address
         manner = f'Call the owner "{address}".' if address else "Use no form of address."
+        manner += f" {WIT[self._settings.wit]}" + f" {READ_THE_ROOM}" * self._settings.adaptive_tone
         profile = self.profile()
-        about = Passage(f"About the owner:\n{profile}", frozenset({Label.MEMORY}))
-        return Prompt(f"{core}\n\n{manner} {WIT[self._settings.wit]}", background=(about,) if profile else ())
+        about = [system(f"About the owner:\n{profile}", Part.BACKGROUND, [Label.MEMORY])] if profile else []
+        return [system(f"{core}\n\n{manner}"), *about]
 
 
 def _without_comments(path: Path) -> str:

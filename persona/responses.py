@@ -54,8 +54,8 @@ FORMS = {
         "Say the likely cause and the fix, without reading out code.",
     ),
     ResponseType.TASK_CONFIRMATION: Form(
-        "Say in a line or two what was or was not done.",
-        "Say in one sentence what was or was not done.",
+        "Once your tools have run, say in a line or two what came of it.",
+        "Once your tools have run, say in one sentence what came of it.",
     ),
     ResponseType.RESEARCH_SUMMARY: Form(
         "Give the finding first, then a few supporting points, and what is uncertain.",

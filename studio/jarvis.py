@@ -23,26 +23,30 @@ from guards.models.registry import Registry
 from guards.network import Resolver
 from guards.undo.journal import Journal
 from memory.store import Memory
-from nodes.action import ActionSteps
-from nodes.command import CommandStep
-from nodes.distilling import DistilSteps
-from nodes.door import Door
-from nodes.judging import Judge
-from nodes.recall import RecallStep
-from nodes.record import RecordStep
-from nodes.review import ReviewStep
-from nodes.route import RouteStep
+from nodes.action.steps import ActionSteps
+from nodes.assistant.command import CommandStep
+from nodes.distill.steps import DistilSteps
+from nodes.action.executor import ToolExecutor
+from nodes.distill.judge import Judge
+from nodes.assistant.recall import RecallStep
+from nodes.assistant.record import RecordStep
+from nodes.assistant.review import ReviewStep
+from nodes.assistant.route import RouteStep
 from nodes.routing.classifier import Classifier
 from nodes.routing.router import SCREEN_AGENT, TEAM_LEAD, Router
-from nodes.screen.showing import Describer
-from nodes.screen.think import ScreenThinkStep
-from nodes.shortlist import Shortlister
-from nodes.summaries import Summarizer
+from nodes.watch.describing import Describer
+from nodes.agent.file_ranking import FileRanker
+from nodes.agent.prepare import PrepareStep
+from nodes.agent.screen import ScreenThinkStep
+from nodes.agent.tool_ranking import ToolRanker
+from nodes.agent.toolset import Toolset
+from nodes.agent.warming import PromptCache
+from nodes.assistant.summaries import Summarizer
 from nodes.team.jobs import Foreman
 from nodes.team.planning import Planner
 from nodes.team.synthesis import Editor
-from nodes.think import ThinkStep
-from nodes.triage import Triage
+from nodes.agent.think import ThinkStep
+from nodes.assistant.triage import Triage
 from persona.agents import Agent, load_agents
 from persona.core import Persona
 from persona.tone import Tone
@@ -63,11 +67,12 @@ from tools.browser.session import Browser
 from tools.context import Services
 from tools.mail.calendar import Calendar
 from tools.mail.mailbox import Mailbox
-from tools.mcp.skills import Skills
+from tools.mcp.servers import McpServers
 from tools.screen import look_at_screen
 from tools.settings import Service, services_off
 from tools.tool import Tool
 from tools.toolbox import load_tools
+from tools.undo import last_change
 from tools.web.sites import Web
 
 
@@ -146,28 +151,37 @@ class Jarvis:
             calendar=Calendar(settings.mail.calendars, self.resolver),
             routines=self.stores.routines,
             tone=Tone(settings.persona, partial(save_setting, home.config, ("persona", "brief"))),
-            off=services_off(settings.web, settings.mail),
+            off=self.toolset.off,
+            last_change=partial(last_change, self.stores.approvals, self.toolset.tools),
+            find_tools=self.toolset.search,
             now=self.now,
         )
 
     @cached_property
-    def door(self) -> Door:
-        skills = Skills(self.home.mcp, self.home.mcp_catalogue, self.settings.workspace, self.agents)
-        tools, guard = ChainMap(self.tools, skills.tools), guard_loader(self.home, self.settings)
-        return Door(tools, self.agents, self.services, guard, self.stores.approvals, self.stores.audit, skills)
+    def toolset(self) -> Toolset:
+        home, settings = self.home, self.settings
+        mcp = McpServers(home.mcp, home.mcp_catalogue, settings.workspace, self.agents)
+        tools, off = ChainMap(self.tools, mcp.tools), services_off(settings.web, settings.mail)
+        ranker = ToolRanker(tools, self.registry.embedder, home.mcp_vectors)
+        return Toolset(tools, self.agents, mcp, ranker, off, budget_tokens=settings.models.context_tokens // 3)
+
+    @cached_property
+    def executor(self) -> ToolExecutor:
+        toolset, guard, stores = self.toolset, guard_loader(self.home, self.settings), self.stores
+        return ToolExecutor(toolset.tools, self.agents, self.services, guard, stores.approvals, stores.audit, toolset.mcp)
 
     @cached_property
     def router(self) -> Router:
         classifier = Classifier(self.agents, self.registry.embedder, self.home.routing_cache)
-        return Router(self.settings.routing, self.agents, classifier, self.registry, self.door.skills)
+        return Router(self.settings.routing, self.agents, classifier, self.registry, self.executor.mcp)
 
     @cached_property
-    def shortlister(self) -> Shortlister:
-        return Shortlister(self.door.skills, self.registry.embedder, self.home.mcp_vectors)
+    def prompt_cache(self) -> PromptCache:
+        return PromptCache(self.persona, self.toolset, self.registry.warmer)
 
     @cached_property
     def summarizer(self) -> Summarizer:
-        return Summarizer(self.persona, self.registry)
+        return Summarizer(self.persona, self.registry, self.prompt_cache)
 
     @cached_property
     def status(self) -> StatusReader:
@@ -176,26 +190,34 @@ class Jarvis:
     @cached_property
     def graph(self) -> Graph:
         """Without a checkpointer, as the dev server wants it."""
-        agents, door, persona, registry, now = self.agents, self.door, self.persona, self.registry, self.now
+        agents, executor, persona, registry, now = self.agents, self.executor, self.persona, self.registry, self.now
         transcript, lead = self.stores.transcript, agents[TEAM_LEAD]
         members = {name: agent for name, agent in agents.items() if agent.routed or agent is lead}
         routing = self.stores.approvals, self.memory.progress, self.screen.suggestions, self.services.tone
-        thinking = persona, registry, door, transcript, self.shortlister, now
+        preparing = self.toolset, FileRanker(registry.embedder), registry, executor.load_guard, self.settings.web.place
+        review = ReviewStep(agents, executor.tools, self.toolset.off)
         steps = Steps(
-            route=RouteStep(self.router, persona, transcript, *routing, now),
+            route=RouteStep(self.router, transcript, *routing, now),
             command=CommandStep(persona, self.status, now),
             recall=RecallStep(self.settings.memory, self.memory, self.summarizer),
-            think={name: _think_step(agent)(agent, *thinking) for name, agent in agents.items()},
-            action=ActionSteps(door, transcript, now),
+            prepare={name: PrepareStep(agent, *preparing) for name, agent in agents.items()},
+            think={name: self._think_step(agent) for name, agent in agents.items()},
+            action=ActionSteps(executor, transcript, now),
             team=TeamSteps(
-                Planner(lead, members, registry, self.router.classifier),
-                Foreman(door),
-                Editor(lead, agents["auditor"], persona, registry, door, now),
+                Planner(lead, members, registry),
+                Foreman(review),
+                Editor(lead, agents["auditor"], persona, registry, executor),
             ),
-            review=ReviewStep(door),
-            record=RecordStep(door, persona, registry, self.summarizer, self.memory, now),
+            review=review,
+            record=RecordStep(executor, self.prompt_cache, self.summarizer, self.memory, now),
         )
         return build_assistant(steps)
+
+    def _think_step(self, agent: Agent) -> ThinkStep:
+        parts = agent, self.persona, self.registry, self.toolset, self.stores.transcript, self.switch
+        if look_at_screen.name in agent.tools:
+            return ScreenThinkStep(*parts, self.settings.actions.max_steps, self.now, self.screen.desk.sight)
+        return ThinkStep(*parts, self.settings.actions.max_steps, self.now)
 
     @cached_property
     def _saving_graph(self) -> Graph:
@@ -246,7 +268,3 @@ class Jarvis:
 def _told_what_is_off(agent: Agent, tools: Mapping[str, Tool], off: Mapping[Service, str]) -> Agent:
     missing = dict.fromkeys(str(tools[name].needs) for name in agent.tools if tools[name].needs in off)
     return agent.model_copy(update={"lacks": ", ".join(filter(None, (*missing, agent.lacks)))})
-
-
-def _think_step(agent: Agent) -> type[ThinkStep]:
-    return ScreenThinkStep if look_at_screen.name in agent.tools else ThinkStep

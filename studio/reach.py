@@ -12,7 +12,7 @@ from guards.paths import PathGuard
 from guards.policy import Policy, load_policy
 from guards.undo.journal import Journal
 from guards.undo.reverting import put_back_removed
-from nodes.door import Door
+from nodes.action.executor import ToolExecutor
 from studio.home import Home
 from studio.settings import Settings
 
@@ -37,11 +37,11 @@ def guard_loader(home: Home, settings: Settings) -> Callable[[], tuple[Policy, P
     return load
 
 
-async def tend_journal(door: Door) -> None:
-    journal, keep = door.services.journal, timedelta(days=door.services.settings.undo_days)
+async def tend_journal(executor: ToolExecutor) -> None:
+    journal, keep = executor.services.journal, timedelta(days=executor.services.settings.undo_days)
     while True:
         try:
-            async with door.disk:
+            async with executor.disk:
                 await asyncio.to_thread(_mend_after_a_crash, journal)
                 await asyncio.to_thread(journal.expire, keep)
         except (JarvisError, OSError) as error:

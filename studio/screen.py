@@ -13,7 +13,7 @@ from guards.approvals import Approvals
 from guards.control import Control
 from guards.models.registry import Registry
 from nodes.events import Event
-from nodes.screen.watching import WatchSteps
+from nodes.watch.steps import WatchSteps
 from persona.agents import Agent
 from persona.core import Persona
 from studio import extras

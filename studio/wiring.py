@@ -53,11 +53,11 @@ async def open_jarvis(
         stack.push_async_callback(registry.lanes.stop)  # Before the stores that its jobs use are closed.
         jarvis = Jarvis(home, settings, stores, memory, registry, ollama, machine, resolver, now)
         await asyncio.to_thread(jarvis.assemble)
-        stack.push_async_callback(jarvis.door.skills.close)
-        stack.push_async_callback(jarvis.door.services.browser.close)
+        stack.push_async_callback(jarvis.executor.mcp.close)
+        stack.push_async_callback(jarvis.executor.services.browser.close)
         await jarvis.eraser.finish()  # One that a crash cut short.
-        registry.warmer.keep(await asyncio.to_thread(jarvis.persona.opening))
-        chores = (jarvis.events.deliver_reminders(), tend_journal(jarvis.door), jarvis.schedule.run())
+        jarvis.prompt_cache.expect()
+        chores = (jarvis.events.deliver_reminders(), tend_journal(jarvis.executor), jarvis.schedule.run())
         for chore in (_prepare_router(jarvis.router), jarvis.unattended.keep_running(), *chores):
             stack.callback(asyncio.create_task(chore).cancel)
         await stack.enter_async_context(jarvis.screen.running(watching=settings.screen.watch))

@@ -14,8 +14,10 @@ from pydantic import ConfigDict, ValidationError, create_model
 
 from guards.errors import BadInput, NotFound, Refused
 from guards.paths import PathGuard
+from tools.files.survey import ending_in, survey
 
 MOST_PATHS = 1000
+SHOWN = ("enum", "description", "pattern", "items")
 
 
 class Malformed(BadInput):
@@ -72,8 +74,9 @@ class Parameters:
     def schema(self) -> dict[str, Any]:
         """As short as it can be, since a model reads it at every step."""
         properties = {
-            name: {"type": field.get("type", "string")} | ({"enum": field["enum"]} if "enum" in field else {})
+            name: {"type": field.get("type", "string")} | {key: field[key] for key in SHOWN if key in field}
             for name, field in self._schema["properties"].items()
+            if not field.get("hidden")
         }
         return {"type": "object", "properties": properties, "required": self._schema.get("required", [])}
 
@@ -92,14 +95,16 @@ def _judge(kind: PathOf, given: Any, guard: PathGuard) -> Path | Place | list[Pa
         names = [name for each in ([given] if isinstance(given, str) else given) for name in _expand(each, guard)]
         if not 0 < len(names) <= MOST_PATHS:
             raise Refused(f"Name between 1 and {MOST_PATHS:,} paths, or their folder.")
-        paths = {_existing(_allowed(kind, name, guard), name) for name in names}
+        paths = {_existing(_allowed(kind, name, guard), name, guard) for name in names}
         return sorted(path for path in paths if paths.isdisjoint(path.parents))
     path = _allowed(kind, given, guard)
     if kind.what == "destination":
         return Place(path, path.is_dir() or given.endswith("/"))
-    if kind.what == "file" and not _existing(path, given).is_file():
+    if kind.what == "file" and kind.access == "read" and not os.path.lexists(path):
+        path = _only_one_ending_in(given, guard) or path
+    if kind.what == "file" and not _existing(path, given, guard).is_file():
         raise NotFound(f"{given} is not a plain file. If it is a folder, list it with list_files.")
-    if kind.what == "folder" and not _existing(path, given).is_dir():
+    if kind.what == "folder" and not _existing(path, given, guard).is_dir():
         raise NotFound(f"{given} is not a folder. Read a file with read_file.")
     return path
 
@@ -127,9 +132,20 @@ def _expand(name: str, guard: PathGuard) -> list[str]:
     return matches
 
 
-def _existing(path: Path, given: str) -> Path:
+def _only_one_ending_in(given: str, guard: PathGuard) -> Path | None:
+    """Reading the wrong file does no harm, and its result names it. A change is never redirected."""
+    fitting = ending_in(given, survey(guard).paths)
+    return guard.readable(fitting[0]) if len(fitting) == 1 else None
+
+
+def _existing(path: Path, given: str, guard: PathGuard) -> Path:
     if os.path.lexists(path):
         return path
-    beside = [each.name for each in islice(path.parent.glob("[!.]*"), 2000)] if path.parent.is_dir() else []
-    similar = get_close_matches(path.name, beside, n=3, cutoff=0.7)
-    raise NotFound(f"{given} does not exist." + (f" Similar names: {', '.join(similar)}." if similar else ""))
+    known = survey(guard)
+    beside = [each for each in islice(path.parent.glob("[!.]*"), MOST_PATHS) if not guard.blocked.hold(each)]
+    pool = list(dict.fromkeys([*beside, *known.paths]))
+    names = get_close_matches(path.name.casefold(), {each.name.casefold() for each in pool}, n=3, cutoff=0.6)
+    near = [guard.show(each) for name in names for each in pool if each.name.casefold() == name][:5]
+    hint = f" Similar names: {', '.join(near)}." if near else ""
+    limit = "" if known.is_whole else f" I stopped looking elsewhere at {len(known.paths):,} entries."
+    raise NotFound(f"{given} does not exist.{hint}{limit}")

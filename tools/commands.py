@@ -35,7 +35,7 @@ GIT_VIEWS = {
 }
 
 
-@tool(Risk.READ, cues=r"^(?:run|execute)(?!(?: \w+){0,3} tests?\b)", deeds="ran run executed", untrusted=True)
+@tool(Risk.READ, untrusted=True)
 def run_command(
     context: Context, command: str, folder: Folder = HERE, writes: bool = False, network: bool = False
 ) -> Plan:
@@ -56,12 +56,7 @@ def run_command(
     return replace(plan, act=act)
 
 
-@tool(
-    Risk.READ,
-    cues=r"(?:run|execute|fix|check)(?: \w+){0,3} tests?|tests?(?: \w+){0,3} (?:pass|fail)\w*|pytest",
-    deeds="ran run executed",
-    untrusted=True,
-)
+@tool(Risk.READ, untrusted=True)
 def run_tests(context: Context, folder: Folder = HERE) -> Plan:
     """Run a project's tests."""
     project = context.paths.project_of(folder)
@@ -69,7 +64,7 @@ def run_tests(context: Context, folder: Folder = HERE) -> Plan:
     return _plan(context, command, project)
 
 
-@tool(Risk.READ, cues=r"git|uncommitted|commits?|branch", untrusted=True)
+@tool(Risk.READ, untrusted=True)
 def git_state(context: Context, view: Literal["status", "diff", "log"], folder: Folder = HERE) -> Plan:
     """Show a Git repository's status, uncommitted changes or latest commits."""
     if not (context.paths.project_of(folder) / ".git").exists():

@@ -1,12 +1,13 @@
 """What a tool is given to work with."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
+from guards.approvals import Entry
 from guards.models.settings import Mode
 from guards.paths import PathGuard
 from guards.policy import Policy
@@ -66,6 +67,10 @@ class Services:
     routines: Routines
     tone: Tone
     off: Mapping[Service, str]
+    last_change: Callable[[str], Awaitable[Entry | None]]
+    """What was last done in a conversation."""
+    find_tools: Callable[[str, str], Awaitable[Sequence[tuple[str, str]]]]
+    """The names and descriptions of an agent's tools that fit some words."""
     now: Callable[[], datetime]
 
 
@@ -88,6 +93,11 @@ class Context:
     is_exposed: bool = True
     """Whether the model has seen anything private or untrusted."""
     search_results: str = ""
+    agent: str = ""
+    colleagues: Sequence[str] = ()
+    """The agents that the request may be handed to."""
+    from_owner: bool = False
+    """Whether the call is from the table of commands, and not from a model."""
     abandon: threading.Event = field(default_factory=threading.Event)
     """Set when the owner cancels the request."""
 

@@ -13,8 +13,9 @@ MOST_QUOTED = 12
 WHOSE = {"owner": "Your message", "pasted": "All of a paste", "model": "A reply", "tool": "A reply"}
 
 
-@tool(Risk.SENSITIVE, owner_only=True)
+@tool(Risk.SENSITIVE)
 async def forget(context: Context, what: str = "") -> Plan:
+    """Erase a fact about the owner from memory, by its words."""
     memory = context.services.memory
     await memory.read_wiki_edits()
     if what:

@@ -1,4 +1,4 @@
-"""Remembering, showing and searching. Only the owner's own words change what is remembered."""
+"""Remembering, showing and searching. A fact that isn't in the owner's own words is shown to them first."""
 
 import asyncio
 import re
@@ -25,17 +25,11 @@ from tools.wording import amount, listed
 MOST_SHOWN = 40
 MOST_FOUND = 5
 UNTIL_RESUMED = timedelta(days=36500)
-LOOKING_BACK = (
-    r"(?:did|have) (?:we|i|you) (?:\w+ )?(?:decided?|agreed?|discuss(?:ed)?|talk(?:ed)?|say|said|tell|told"
-    r"|mention(?:ed)?|ask(?:ed)?|settled?|suggest(?:ed)?|recommend(?:ed)?|conclude)"
-    r"|(?:what|when) we (?:decided|agreed|discussed|talked)|(?:we|you) (?:discussed|talked about|recommended|suggested)"
-    r"|(?:search|in|from) (?:my|our|the) (?:past |old |earlier |previous )?(?:conversations|chats)"
-)
-ASKING_WORDS = re.compile(rf"\b(?:{LOOKING_BACK})\b", re.IGNORECASE)
 
 
-@tool(Risk.REMEMBER, owner_only=True)
+@tool(Risk.REMEMBER)
 async def remember(context: Context, text: str = "") -> Plan:
+    """Keep a fact about the owner in memory, in their own words, when they ask you to."""
     memory, now = context.services.memory, context.services.now()
     if await memory.progress.paused_until():
         raise Refused('Learning is paused, so I have not kept that. Say "resume learning" first.')
@@ -62,11 +56,12 @@ async def remember(context: Context, text: str = "") -> Plan:
             context, [fact for each in outcomes for fact in (each.fact, *each.closed)], " ".join(lines)
         )
 
-    return Plan(f"Remember:\n{listed([claim.text for claim in claims])}", act)
+    return Plan(f"Remember:\n{listed([claim.text for claim in claims])}", act, asks=not context.is_typed(text))
 
 
-@tool(Risk.READ, owner_only=True)
+@tool(Risk.READ)
 def list_facts(context: Context, about: str = "") -> Plan:
+    """List what you remember about the owner, or about one subject."""
     memory = context.services.memory
 
     async def act() -> Result:
@@ -84,8 +79,9 @@ def list_facts(context: Context, about: str = "") -> Plan:
     return Plan("List what I know", act)
 
 
-@tool(Risk.READ, owner_only=True)
+@tool(Risk.READ)
 def explain_memory(context: Context, about: str = "") -> Plan:
+    """Say when the owner told you a fact, or which facts your last reply drew on."""
     memory = context.services.memory
 
     async def act() -> Result:
@@ -99,8 +95,9 @@ def explain_memory(context: Context, about: str = "") -> Plan:
     return Plan("Say where a fact came from", act)
 
 
-@tool(Risk.READ, owner_only=True)
+@tool(Risk.READ)
 def show_wiki(context: Context, page: str = "") -> Plan:
+    """Show the wiki of what you remember: profile, people, projects, coding or habits."""
     memory, topics = context.services.memory, [topic_named(page)] if page else list(Topic)
 
     async def act() -> Result:
@@ -114,11 +111,11 @@ def show_wiki(context: Context, page: str = "") -> Plan:
     return Plan("Show the wiki", act)
 
 
-@tool(Risk.HARMLESS, owner_only=True)
+@tool(Risk.REMEMBER)
 def pause_learning(context: Context, duration: str = "") -> Plan:
+    """Stop learning from what the owner says, for a `duration` such as "10 minutes" or until resumed."""
     now = context.services.now()
-    length = f"1 {duration}" if duration.lower() in ("minute", "hour", "day") else duration
-    until: datetime = when.resolve(length, now) if duration else now + UNTIL_RESUMED
+    until: datetime = when.resolve(duration, now) if duration else now + UNTIL_RESUMED
 
     async def act() -> str:
         await context.services.memory.progress.pause(until)
@@ -126,32 +123,32 @@ def pause_learning(context: Context, duration: str = "") -> Plan:
         ending = end if duration else 'you say "resume learning"'
         return f"Until {ending}, nothing that you say is learned, searched or put in the day log."
 
-    return Plan("Pause learning", act)
+    return Plan("Pause learning", act, Risk.HARMLESS if context.from_owner else None)
 
 
-@tool(Risk.HARMLESS, owner_only=True)
+@tool(Risk.HARMLESS)
 def resume_learning(context: Context) -> Plan:
+    """Start learning from what the owner says again."""
+
     async def act() -> str:
         await context.services.memory.progress.pause(None)
         return "I am learning again, from your next message on."
 
-    return Plan("Resume learning", act)
+    return Plan("Resume learning", act, asks=not context.from_owner)
 
 
-@tool(Risk.READ, cues=LOOKING_BACK)
+@tool(Risk.READ)
 def search_conversations(context: Context, question: str) -> Plan:
     """Search earlier conversations and imported notes."""
     episodes, during = context.services.memory.episodes, period_in(question, context.services.now())
 
     async def act() -> Result:
-        query = ASKING_WORDS.sub("", question)
-        found = await episodes.search(query, 2 * MOST_FOUND, during, [context.task])
+        found = await episodes.search(question, MOST_FOUND, during, [context.task])
         found = (
-            found if found.hits or not during else await episodes.search(query, 2 * MOST_FOUND, None, [context.task])
+            found if found.hits or not during else await episodes.search(question, MOST_FOUND, None, [context.task])
         )
-        turns = [turn for turn, _ in found.hits if not ASKING_WORDS.search(turn.text) or "?" not in turn.text]
-        turns = sorted(turns[:MOST_FOUND], key=lambda turn: turn.number)
-        lines = [f"{day(turn.time)}, {turn.speaker}: {passage_about(query, turn.text)}" for turn in turns]
+        turns = sorted((turn for turn, _ in found.hits), key=lambda turn: turn.number)
+        lines = [f"{day(turn.time)}, {turn.speaker}: {passage_about(question, turn.text)}" for turn in turns]
         text = listed(lines) or "Nothing about that was found in earlier conversations."
         text += "\n\nThe embedding model is down, so this was found by words alone." * found.words_only
         return Result(text, labels=labels.merge([Label.MEMORY], *(turn.labels for turn in turns)))

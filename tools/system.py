@@ -26,10 +26,7 @@ VOLUME_STEP = 10
 MAC_APPS = ("/Applications", "/System/Applications", "/System/Applications/Utilities", "~/Applications")
 
 
-@tool(
-    Risk.READ,
-    cues=r"disk|storage|drive|(?:free|much) space|space left|battery|charge|memory|ram|process(?:es)?|cpu|so slow",
-)
+@tool(Risk.READ)
 def system_report(context: Context, topic: Literal["disk", "memory", "battery", "processes"]) -> Plan:
     """Report on this computer's disk space, memory, battery or busiest processes."""
     reports = {
@@ -41,11 +38,11 @@ def system_report(context: Context, topic: Literal["disk", "memory", "battery", 
     return Plan(f"Report on {topic}", reports[topic])
 
 
-@tool(Risk.HARMLESS, cues=r"^(?:open|launch|start|fire up)|kholo", deeds="opened launched started")
+@tool(Risk.HARMLESS)
 def open_app(context: Context, name: str) -> Plan:
     """Open an installed application by its name."""
     apps = installed_apps()
-    wanted = re.sub(r"^(?:the|my) | app(?:lication)?$", "", name.casefold().strip())
+    wanted = name.casefold().strip()
     matches = [each for each in apps if wanted == each.casefold()] or [
         each for each in apps if wanted in each.casefold().split()
     ]
@@ -67,11 +64,7 @@ def open_app(context: Context, name: str) -> Plan:
     return Plan(f"Open {matches[0]}", act)
 
 
-@tool(
-    Risk.HARMLESS,
-    cues=r"volume|(?:un)?mute|louder|quieter|(?:sound|it) (?:up|down)|awaa?z|आवाज़?",
-    deeds="set turned muted lowered raised increased decreased adjusted changed",
-)
+@tool(Risk.HARMLESS)
 def set_volume(context: Context, level: str) -> Plan:
     """Set the volume: up, down, mute, unmute, or a number from 0 to 100."""
     level = level.strip().lower().removesuffix("%")

@@ -1,7 +1,6 @@
-"""What a tool is: one function that plans an action. The door judges its paths, asks the owner, and acts."""
+"""What a tool is: one function that plans an action. The executor judges its paths, asks the owner, and acts."""
 
 import inspect
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,9 +17,11 @@ class Result:
     text: str
     ok: bool = True
     then: tuple[str, dict[str, Any]] | None = None
-    """A call that follows from this one. It passes the door like any other."""
+    """A call that follows from this one. It passes the gate like any other."""
     labels: Sequence[str] = ()
-    """Those of the private content that it holds."""
+    """Those of the private or untrusted content that it holds."""
+    found: Sequence[str] = ()
+    """The names of tools that the model is shown from now on."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +68,11 @@ class Tool:
     plan: Planner
     parameters: Signature
     risk: Risk
-    cues: re.Pattern[str]
-    deeds: frozenset[str]
     untrusted: bool
     owner_only: bool
     public: bool = False
     needs: Service | None = None
+    repeatable: bool = False
 
     def for_model(self) -> dict[str, Any]:
         function = {"name": self.name, "description": self.description, "parameters": self.parameters.schema()}
@@ -82,21 +82,22 @@ class Tool:
 def tool(
     risk: Risk = Risk.DANGEROUS,
     *,
-    cues: str = "(?!)",
+    cues: str = "",
     deeds: str = "",
     untrusted: bool = False,
     owner_only: bool = False,
     public: bool = False,
     needs: Service | None = None,
+    repeatable: bool = False,
 ) -> Callable[[Planner], Tool]:
     """Make a tool of a function that takes a `Context` and the model's arguments, and changes nothing itself.
 
-    cues: a pattern for the words with which a clause asks for it.
-    deeds: what a reply may claim once it has run.
+    cues, deeds: accepted from tools that were written with them, and not used.
     untrusted: its result holds other people's text.
-    owner_only: it is reached by the owner's own words, and never by a model.
+    owner_only: it is reached by the table of commands, and never by a model.
     public: its result comes from the open web, so it is not private.
     needs: it is refused until the owner has turned this on.
+    repeatable: the same call may do something new each time, as pressing Next does.
     """
 
     def declare(plan: Planner) -> Tool:
@@ -106,12 +107,11 @@ def tool(
             plan=plan,
             parameters=Parameters(plan),
             risk=risk,
-            cues=re.compile(rf"(?<!\w)(?:{cues})(?!\w)", re.IGNORECASE),
-            deeds=frozenset(deeds.split()),
             untrusted=untrusted,
             owner_only=owner_only,
             public=public,
             needs=needs,
+            repeatable=repeatable,
         )
 
     return declare

@@ -5,18 +5,22 @@ import traceback
 from pathlib import Path
 
 from guards.errors import BadInput
-from tools import assistant, commands, forgetting, memory, reminders, routines, screen, system
+from tools import assistant, commands, forgetting, memory, reminders, routines, screen, steering, system, undo
 from tools.browser import steps as browsing
 from tools.desktop import steps
-from tools.files import arranging, reading, writing
+from tools.files import arranging, reading, tables, writing
 from tools.mail import agenda, messages
 from tools.tool import Tool
 from tools.web import pages, search
+
+# These were free for the owner's tools in the first release, so theirs wins.
+LATER_NAMES = ("query_table",)
 
 
 def built_in_tools() -> dict[str, Tool]:
     modules = (
         reading,
+        tables,
         writing,
         arranging,
         commands,
@@ -33,6 +37,8 @@ def built_in_tools() -> dict[str, Tool]:
         assistant,
         screen,
         steps,
+        steering,
+        undo,
     )
     return {each.name: each for module in modules for each in vars(module).values() if isinstance(each, Tool)}
 
@@ -50,6 +56,8 @@ def load_tools(owners: Path) -> dict[str, Tool]:
         ]
         raise BadInput(f"{owners}{''.join(lines[-1:])}: {type(error).__name__}: {error}. Correct it.") from None
     for each in (each for each in defined.values() if isinstance(each, Tool)):
+        if each.name in LATER_NAMES:
+            tools[each.name] = each
         if tools.setdefault(each.name, each) is not each or "__" in each.name:
             raise BadInput(f"{owners}: the name {each.name} is taken, or has the form of an MCP tool's. Rename it.")
     return tools

@@ -1,13 +1,16 @@
-"""What goes into a call to the registry, and what comes out."""
+"""What goes into a call to a model, and who hears of it."""
 
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
+
+from langchain_core.messages import AIMessageChunk, BaseMessage
 
 from guards.models.settings import Role
 
 
 @dataclass(frozen=True)
-class Demand:
+class ModelRequest:
     """What a request needs. The registry picks the model."""
 
     role: Role = Role.BACKBONE
@@ -19,6 +22,24 @@ class Demand:
 
 
 @dataclass(frozen=True)
+class Options:
+    """One call's settings, which each provider puts in its own terms."""
+
+    model: str
+    tools: Sequence[dict[str, Any]]
+    schema: dict[str, Any] | None
+    think: bool
+    max_tokens: int
+    context_tokens: int
+    keep_alive_seconds: int
+
+
+class Provider(Protocol):
+    def stream(self, messages: list[BaseMessage], options: Options) -> AsyncGenerator[AIMessageChunk, None]:
+        """Raises only `ModelError`. A reply that was cut off has the `finish_reason` "length"."""
+
+
+@dataclass(frozen=True)
 class Source:
     """Who is answering, and the labels that the answer inherits from what they were shown."""
 
@@ -27,38 +48,17 @@ class Source:
     labels: frozenset[str]
 
 
-class Listener(Protocol):
+class Listener:
+    """Hears of a reply as it is made. This one is for replies that nobody watches."""
+
+    source: Source | None = None
+
     def begin(self, source: Source) -> None:
         """A model starts to answer. Any text before this is void."""
+        self.source = source
 
-    def text(self, text: str) -> None: ...
-
-    def thought(self, text: str) -> None: ...
-
-    def call(self, tool: str, arguments: dict[str, Any]) -> None: ...
+    def text(self, text: str) -> None:
+        pass
 
     def notice(self, text: str, *, once: bool = False) -> None:
         """Something that the owner should know; with `once`, one time in a conversation."""
-
-
-class Transcriber:
-    """A listener for replies that nobody watches."""
-
-    def __init__(self) -> None:
-        self.reply = self.model = ""
-        self.calls: list[tuple[str, dict[str, Any]]] = []
-
-    def begin(self, source: Source) -> None:
-        self.reply, self.model = "", source.model
-
-    def text(self, text: str) -> None:
-        self.reply += text
-
-    def thought(self, text: str) -> None:
-        pass
-
-    def call(self, tool: str, arguments: dict[str, Any]) -> None:
-        self.calls.append((tool, arguments))
-
-    def notice(self, text: str, *, once: bool = False) -> None:
-        pass

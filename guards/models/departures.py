@@ -1,11 +1,13 @@
 """Noting in the audit log each prompt that leaves the machine, before it does."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from langchain_core.messages import BaseMessage
+
 from guards.audit import Audit
-from guards.models.prompt import Prompt
+from guards.models.messages import Part, part_of
 
 QUOTED_CHARACTERS = 500
 OWN_HOST_SECONDS = 3600
@@ -17,9 +19,16 @@ class Departures:
     current_thread: Callable[[], str]
     _noted: dict[str, float] = field(default_factory=dict)
 
-    async def to_cloud(self, destination: str, model: str, prompt: Prompt) -> None:
-        sent = {"model": model, "request": prompt.request.text[:QUOTED_CHARACTERS]}
-        sizes = {"earlier_turns": len(prompt.history), "attached_characters": len(prompt.attachment.text)}
+    async def to_cloud(self, destination: str, model: str, messages: Sequence[BaseMessage]) -> None:
+        def texts(part: Part, kind: str = "human") -> list[str]:
+            return [each.text for each in messages if part_of(each) is part and each.type == kind]
+
+        sent = {"model": model, "request": "".join(texts(Part.REQUEST))[:QUOTED_CHARACTERS]}
+        sizes = {
+            "earlier_turns": len(texts(Part.HISTORY)),
+            "attached_characters": sum(map(len, texts(Part.ATTACHMENT))),
+            "tool_results": len(texts(Part.STEP, "tool")),
+        }
         await self.audit.write(
             "sent", "model", self.current_thread(), {"destination": destination, "arguments": sent} | sizes
         )

@@ -2,30 +2,33 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Protocol
 
 import httpx
+from langchain_core.messages import AIMessageChunk, BaseMessage
 
 from guards import keys
-from guards.errors import ModelError, Refused, ServerDown
-from guards.models.generator import Generator, Server
+from guards.errors import BadReply, ModelError, Refused, ServerDown
+from guards.models.calls import Options, Provider
 from guards.models.ollama import Installed, NotInstalled, Ollama
-from guards.models.openai import OpenAIServer
 from guards.models.settings import HostSettings, ModelSettings
 
 # So that each request doesn't wait anew for a machine that is off.
 REST_SECONDS = 30.0
 
 
-class Host:
-    """A server for its own generator, and its own room: another machine looks after its own memory."""
+class Server(Provider, Protocol):
+    async def find(self, name: str) -> Installed: ...
 
+    async def aclose(self) -> None: ...
+
+
+class Host:
     def __init__(self, name: str, settings: HostSettings, models: ModelSettings) -> None:
         self.name, self.settings, self._models = name, settings, models
-        self.generator = Generator(self, models, self)
         self._server: Server | None = None
         self._down_until = 0.0
 
@@ -34,19 +37,14 @@ class Host:
             model = await (await self._connected()).find(name)
         return replace(model, host=self.name, remote=model.remote or not self.settings.own)
 
-    async def chat(self, request: dict[str, Any], on_chunk: Callable[[dict[str, Any]], None]) -> None:
-        with self._plain_errors(request["model"]):
-            await (await self._connected()).chat(request, on_chunk)
+    async def stream(self, messages: list[BaseMessage], options: Options) -> AsyncGenerator[AIMessageChunk, None]:
+        with self._plain_errors(options.model):
+            async for chunk in (await self._connected()).stream(messages, options):
+                yield chunk
 
     async def aclose(self) -> None:
         if self._server:
             await self._server.aclose()
-
-    def is_backbone(self, name: str) -> bool:
-        return name == self.settings.backbone
-
-    def holding(self, model: Installed) -> AbstractAsyncContextManager[None]:
-        return nullcontext()
 
     async def _connected(self) -> Server:
         self._server = self._server or await asyncio.to_thread(self._connect)
@@ -57,6 +55,8 @@ class Host:
         key = keys.secret(host.secret) if host.secret else ""
         if host.kind == "ollama":
             return Ollama(host.address, seconds, key=key)
+        from guards.models.openai import OpenAIServer  # It takes a second to import.
+
         return OpenAIServer(host.address, seconds, key, vision=host.vision, has_templates=host.own)
 
     @contextmanager
@@ -72,4 +72,5 @@ class Host:
             if isinstance(error, ServerDown) or isinstance(error.__cause__, httpx.TimeoutException):
                 self._down_until = time.monotonic() + REST_SECONDS
                 raise down from error
-            raise ModelError(f"The host {self.name} can't be used. {error}") from error
+            kind = BadReply if isinstance(error, BadReply) else ModelError
+            raise kind(f"The host {self.name} can't be used. {error}") from error

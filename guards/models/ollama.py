@@ -3,16 +3,20 @@
 import asyncio
 import json
 import time
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import httpx
+from langchain_core.messages import AIMessageChunk, BaseMessage
 from ollama import ResponseError
 
-from guards.errors import ModelError, ServerDown
+from guards.errors import BadReply, ModelError, ServerDown
 from guards.models.admission import Loaded
+from guards.models.base import UNTRACED
+from guards.models.calls import Options
+from guards.models.chat_ollama import ExactChatOllama, call_arguments
 
 FOREVER = -1
 INVENTORY_SECONDS = 5.0
@@ -67,6 +71,7 @@ class Ollama:
         self._silence_seconds = silence_seconds
         self._ensure_running = ensure_running
         self._http = http_client(url, silence_seconds, key)
+        self._chat = ExactChatOllama.over(self._http)
         self._tags: dict[str, dict[str, Any]] = {}
         self._tags_read_at = -INVENTORY_SECONDS
         self._described: dict[tuple[str, str], Installed] = {}
@@ -116,21 +121,14 @@ class Ollama:
         body = {"model": name, "input": list(texts), "keep_alive": FOREVER}
         return list((await self._request("POST", "/api/embed", body)).get("embeddings") or [])
 
-    async def chat(self, request: dict[str, Any], on_chunk: Callable[[dict[str, Any]], None]) -> None:
-        """Ollama's own form, since langchain-ollama turns an argument that looks like JSON into an object."""
+    async def stream(self, messages: list[BaseMessage], options: Options) -> AsyncGenerator[AIMessageChunk, None]:
         if self._ensure_running:
             await self._ensure_running()
+        finished = False
         with self._plain_errors():
-            async with self._http.stream("POST", "/api/chat", json=request | {"stream": True}) as response:
-                if response.is_error:
-                    raise ResponseError((await response.aread()).decode(errors="replace"), response.status_code)
-                finished = False
-                async for line in response.aiter_lines():
-                    chunk = dict(json.loads(line or "{}"))
-                    if "error" in chunk:
-                        raise ResponseError(str(chunk["error"]))
-                    finished = finished or bool(chunk.get("done"))
-                    on_chunk(chunk)
+            async for chunk in self._chat.astream(messages, UNTRACED, **call_arguments(options)):
+                finished = finished or "finish_reason" in chunk.response_metadata
+                yield chunk
         if not finished:
             raise self._down("stopped in mid-reply")
 
@@ -173,7 +171,7 @@ class Ollama:
             raise self._down("stopped in mid-reply") from error
         except ResponseError as error:
             reason = str(error.error).strip().rstrip(".")[:300]
-            raise ModelError(f"Ollama failed: {reason}. Try again, or run `jarvis doctor`.") from error
+            raise BadReply(f"Ollama failed: {reason}. Try again, or run `jarvis doctor`.") from error
         except (json.JSONDecodeError, ValueError, TypeError) as error:
             raise ModelError(f"{self.url} did not answer as Ollama does. Check OLLAMA_HOST.") from error
 

@@ -4,7 +4,8 @@ from guards import labels
 from guards.errors import ModelError
 from guards.labels import Label
 from guards.models.calls import Listener
-from guards.models.prompt import Prompt
+from guards.models.guarded import Messages
+from guards.models.messages import OPTIONAL, Part, labels_of, part_of
 from guards.models.settings import OnlineSettings
 
 REASONS = {
@@ -15,18 +16,16 @@ REASONS = {
 }
 
 
-def for_cloud(prompt: Prompt, settings: OnlineSettings, listener: Listener) -> Prompt:
-    """The prompt without its private parts. Raises if the request itself is private."""
+def for_cloud(settings: OnlineSettings, messages: Messages, listener: Listener) -> Messages:
+    """The prompt without its private parts. Raises if the request itself, or a result for it, is private."""
     choices = {Label.MEMORY: settings.share_memory, Label.TOOL: settings.share_tool_results}
     shared = {label for label, chosen in choices.items() if chosen}
-
-    def withheld(present: frozenset[str]) -> frozenset[str]:
-        return labels.private(present) - shared
-
-    if blocking := withheld(prompt.request_labels):
+    # Leave to share tools' results doesn't cover files that no tool was asked to read.
+    offered = [each for each in messages if part_of(each) not in (Part.FOLDER, Part.EXCERPT)]
+    if blocking := labels.private(labels_of(*(each for each in offered if part_of(each) not in OPTIONAL))) - shared:
         reason = next((text for label, text in REASONS.items() if label in blocking), "private content")
         raise ModelError(f"This request involves {reason}, so it stays on this machine.")
-    public = prompt.keeping(lambda present: not withheld(present))
-    if public != prompt:
+    public = [each for each in offered if labels.private(labels_of(each)) <= shared]
+    if len(public) < len(offered):
         listener.notice("Private parts of this conversation are kept from the cloud model.", once=True)
     return public

@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from guards.files import write_private
-from guards.models.calls import Transcriber
-from guards.models.generator import TRIAL_TOKENS, Generator
-from guards.models.ollama import Installed
-from guards.models.prompt import Passage, Prompt
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
 
+from guards.files import write_private
+from guards.models.messages import by_example
+
+TRIAL_TOKENS = 48
 FORMAT = 1
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 WEATHER_TOOL = {
@@ -30,20 +31,19 @@ class Abilities:
         return ", ".join(f"{what}: {'yes' if able else 'no'}" for what, able in answers.items())
 
 
-async def probe(model: Installed, local: Generator) -> Abilities:
+async def probe(model: BaseChatModel) -> Abilities:
     """Each trial has a system prompt and thinking off, the conditions under which models are known to slip."""
 
-    async def ask(question: str, **parts: Any) -> Transcriber:
-        prompt, heard = Prompt("You are a helpful assistant.", request=Passage(question), **parts), Transcriber()
-        await local.generate(model, prompt, heard, max_tokens=TRIAL_TOKENS)
-        return heard
+    async def ask(question: str, **options: Any) -> AIMessage:
+        messages = by_example("You are a helpful assistant.", {}, question)
+        return await model.ainvoke(messages, max_tokens=TRIAL_TOKENS, **options)
 
     # Thinking that can't be turned off shows as a reply with no text, or with its tags.
-    plain = (await ask("Say hello.")).reply
-    structured = (await ask("What is the capital of France? Answer in JSON.", schema=CITY)).reply
-    calls = (await ask("What is the weather in Paris?", tools=(WEATHER_TOOL,))).calls
+    plain = (await ask("Say hello.")).text.strip()
+    structured = (await ask("What is the capital of France? Answer in JSON.", schema=CITY)).text.strip()
+    calls = (await ask("What is the weather in Paris?", tools=(WEATHER_TOOL,))).tool_calls
     return Abilities(
-        tools=any(name == "get_weather" and "city" in arguments for name, arguments in calls),
+        tools=any(call["name"] == "get_weather" and "city" in call["args"] for call in calls),
         schemas=_names_a_city(structured),
         thinking_off=bool(plain) and "<think" not in plain,
     )

@@ -59,7 +59,7 @@ class ModelSettings(Strict):
     thinking_roles: tuple[Literal["planner", "coder"], ...] = ("planner", "coder")
     """The roles that think before they answer. The backbone and voice turns never do."""
     grounded_models: tuple[str, ...] = ("*smollm*",)
-    """Models, by pattern, that skip native tool calls and choose among what exists and what you typed."""
+    """Weak models, by pattern. They call tools under a JSON schema, and their doubtful changes are previewed."""
     context_tokens: int = Field(8192, ge=2048)
     """The backbone's context window (num_ctx)."""
     large_context_tokens: int = Field(16384, ge=2048)

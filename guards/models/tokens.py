@@ -1,6 +1,7 @@
 """Counting tokens without a tokenizer. The count errs high, since Ollama cuts an overlong prompt in silence."""
 
 import re
+from functools import lru_cache
 
 # A piece is about one token: up to six letters of a word, a capital, a digit, a mark, or a space that joins nothing.
 PIECE = re.compile(r"[A-Z]?[a-z]{1,6}|\S|[\n\t]| {2,8}| (?=\d)")
@@ -13,6 +14,12 @@ def count(text: str) -> int:
     # Small vocabularies spell other scripts byte by byte.
     extra_bytes = len(text.encode("utf-8", "replace")) - len(text)
     return len(PIECE.findall(text)) + len(GIBBERISH.findall(text)) + extra_bytes // 3
+
+
+@lru_cache(maxsize=256)
+def of_json(text: str) -> int:
+    """Of compact JSON, whose marks pair up. The same tools are counted at every step."""
+    return count(text) * 2 // 3
 
 
 def clip(text: str, limit: int) -> str:

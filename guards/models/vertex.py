@@ -3,18 +3,22 @@
 import asyncio
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessageChunk, BaseMessage
 
 from guards.errors import ModelError
-from guards.models.generator import CUT_OFF
+from guards.models.base import UNTRACED
+from guards.models.calls import Options
+from guards.models.ollama import Installed
 from guards.models.settings import OnlineSettings, is_this_machine
 
 MAX_REPLY_TOKENS = 32_768  # Its thinking counts too.
 CONTEXT_TOKENS = 100_000
+Piece = AIMessageChunk | Exception | None
 
 
 class Vertex:
@@ -30,30 +34,34 @@ class Vertex:
             self._clients[model] = await asyncio.to_thread(self._build, model)
         return self._clients[model]
 
-    async def generate(self, model: str, messages: list[dict[str, Any]], on_text: Callable[[str], None]) -> None:
-        client = await self.connect(model)
-        loop = asyncio.get_running_loop()
-        pieces: asyncio.Queue[str | Exception | None] = asyncio.Queue()
+    async def find(self, name: str) -> Installed:
+        await self.connect(name)
+        return Installed(name, "", 0, True, CONTEXT_TOKENS, frozenset({"completion", "tools"}))
+
+    async def stream(self, messages: list[BaseMessage], options: Options) -> AsyncGenerator[AIMessageChunk, None]:
+        model, client, loop = options.model, await self.connect(options.model), asyncio.get_running_loop()
+        pieces: asyncio.Queue[Piece] = asyncio.Queue()
         abandoned = threading.Event()
 
-        def deliver(piece: str | Exception | None) -> None:
+        def deliver(piece: Piece) -> None:
             loop.call_soon_threadsafe(pieces.put_nowait, piece)
 
+        def chunks() -> Iterator[AIMessageChunk]:
+            return client.stream(messages, UNTRACED, tools=list(options.tools) or None)
+
         # The REST transport streams only synchronously.
-        threading.Thread(target=_pump, args=(client, messages, deliver, abandoned), daemon=True).start()
-        has_text = False
+        threading.Thread(target=_pump, args=(chunks, deliver, abandoned), daemon=True).start()
         try:
             while (piece := await asyncio.wait_for(pieces.get(), self._settings.timeout_seconds)) is not None:
                 if isinstance(piece, Exception):
                     raise ModelError(f"{model} failed: {_one_line(piece)}.") from piece
-                has_text = has_text or bool(piece.strip())
-                on_text(piece)
+                if piece.response_metadata.get("finish_reason") == "MAX_TOKENS":
+                    piece.response_metadata["finish_reason"] = "length"
+                yield piece
         except TimeoutError:
             raise ModelError(f"{model} sent nothing for {self._settings.timeout_seconds:g} seconds.") from None
         finally:
             abandoned.set()
-        if not has_text:
-            raise ModelError(f"{model} sent an empty reply.")
 
     def _build(self, model: str) -> BaseChatModel:
         """The one place that names ChatVertexAI, which takes seconds to import and is due to be replaced."""
@@ -87,19 +95,14 @@ class Vertex:
 
 
 def _pump(
-    client: BaseChatModel,
-    messages: list[dict[str, Any]],
-    deliver: Callable[[str | Exception | None], object],
-    abandoned: threading.Event,
+    chunks: Callable[[], Iterator[AIMessageChunk]], deliver: Callable[[Piece], None], abandoned: threading.Event
 ) -> None:
     ending: Exception | None = None
     try:
-        for chunk in client.stream(messages):
+        for chunk in chunks():
             if abandoned.is_set():
                 return
-            deliver(str(chunk.text))
-            if chunk.response_metadata.get("finish_reason") == "MAX_TOKENS":
-                deliver(f"\n\n({CUT_OFF})")
+            deliver(chunk)
     except Exception as error:
         ending = error
     with suppress(RuntimeError):  # The loop may have closed meanwhile.

@@ -1,35 +1,34 @@
 """Keeping the backbone loaded, with the current conversation in its prompt cache."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
 
 from guards.errors import ModelError
-from guards.models.calls import Transcriber
-from guards.models.generator import Generator
+from guards.models.guarded import GuardedModel
 from guards.models.lanes import Lanes
 from guards.models.machine import Machine
-from guards.models.ollama import Ollama, canonical
-from guards.models.prompt import Passage, Prompt
+from guards.models.ollama import Installed, Ollama, canonical
 
+Warm = Callable[[GuardedModel], Awaitable[object]]
 WATCH_SECONDS = 8.0
 
 
 class Warmer:
-    def __init__(self, backbone: str, ollama: Ollama, local: Generator, lanes: Lanes, machine: Machine):
+    def __init__(self, backbone: str, ollama: Ollama, guard: Callable[[Installed], GuardedModel], lanes: Lanes, machine: Machine):
         self._backbone = backbone
         self._ollama = ollama
-        self._local = local
+        self._guard = guard
         self._lanes = lanes
         self._machine = machine
-        self._prefix: Prompt | None = None
+        self._send_prefix: Warm | None = None
         self._warmed_at: str | None = None
         self.is_wanted = True
         """Not while the backbone here only stands by for another machine's."""
 
-    def keep(self, prefix: Prompt) -> None:
-        """From now on, this is how the next prompt is expected to begin."""
-        self._prefix = prefix
+    def keep(self, send_prefix: Warm) -> None:
+        """From now on, this shows the backbone how the next prompt is expected to begin."""
+        self._send_prefix = send_prefix
         self.displaced()
 
     def displaced(self) -> None:
@@ -50,9 +49,8 @@ class Warmer:
 
     async def _warm(self) -> None:
         model = await self._ollama.find(self._backbone)
-        if self._prefix and not model.remote:
-            prompt = replace(self._prefix, request=Passage("."))
-            await self._local.generate(model, prompt, Transcriber(), max_tokens=1)
+        if self._send_prefix and not model.remote:
+            await self._send_prefix(self._guard(model))
             self._warmed_at = await self._last_use()
 
     async def _last_use(self) -> str | None:

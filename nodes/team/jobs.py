@@ -9,16 +9,17 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
 
+from guards.models.messages import KEY, labels_of, record_of
 from guards import labels
 from guards.errors import JarvisError, StoreError
 from guards.labels import Label
 from nodes import window
-from nodes.door import Door
+from nodes.action.executor import ToolExecutor
 from nodes.events import emit
-from nodes.output import Output
-from nodes.reports import report
-from nodes.review import ReviewStep
-from nodes.state import NO_MODEL, State, Update, new_draft
+from nodes.reply import ReplyBuffer
+from nodes.assistant.reports import report
+from nodes.assistant.review import ReviewStep
+from nodes.state import NO_MODEL, State, Update, new_draft, no_work
 from nodes.team.order import next_wave
 from nodes.team.state import Branch, Job, Outcome, TeamState, number_of
 
@@ -27,11 +28,11 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Foreman:
-    door: Door
+    review: ReviewStep
 
     async def schedule(self, state: TeamState) -> Update:
         """Runs before the first wave and after each."""
-        outcomes, output = dict(state.get("outcomes", {})), Output(state["draft"], state.get("told", []))
+        outcomes, reply = dict(state.get("outcomes", {})), ReplyBuffer(state["draft"], state.get("told", []))
         is_called_off = get_config()["configurable"].get("leaving")
         for job in (each for each in state["jobs"] if each["id"] not in outcomes):
             failed = [
@@ -42,36 +43,37 @@ class Foreman:
                 outcomes[job["id"]] = Outcome(status="skipped", draft=new_draft() | {"text": reason}, actions=[])
         ended = [outcomes[job["id"]] for job in state["jobs"] if job["id"] in outcomes]
         for draft in (each["draft"] for each in ended):
-            output.inherit(draft["labels"])
+            reply.inherit(draft["labels"])
             # These were streamed as they came.
-            output.draft["notices"] = list(dict.fromkeys([*output.draft["notices"], *draft["notices"]]))
+            reply.draft["notices"] = list(dict.fromkeys([*reply.draft["notices"], *draft["notices"]]))
             if draft["model"] != NO_MODEL:
-                output.draft["model"], output.draft["cloud"] = draft["model"], output.draft["cloud"] or draft["cloud"]
+                reply.draft["model"], reply.draft["cloud"] = draft["model"], reply.draft["cloud"] or draft["cloud"]
         wave, loaded = next_wave(state["jobs"], outcomes, state["loaded"])
         if wave:
             emit("notice", text=f"Working on step {' and '.join(number_of(job['id']) for job in wave)}.")
         actions = [action for each in ended for action in each["actions"]]
         wanted = [job["id"] for job in wave]
-        return output.update() | {"outcomes": outcomes, "wave": wanted, "loaded": loaded, "actions": actions}
+        return reply.update() | {"outcomes": outcomes, "wave": wanted, "loaded": loaded, "actions": actions}
 
     def branch(self, state: TeamState, job_id: str) -> Branch:
         """To its agent, a job is a request, and the jobs that it needs are the turns before."""
         *history, request = state["messages"]
         jobs = {job["id"]: job for job in state["jobs"]}
         job, needed = jobs[job_id], [(jobs[need], state["outcomes"][need]) for need in jobs[job_id]["needs"]]
-        private = [Label.PRIVATE] * self.door.agents[job["agent"]].private
+        private = [Label.PRIVATE] * self.review.agents[job["agent"]].private
         marks = labels.merge(job["labels"], private, *(outcome["draft"]["labels"] for _, outcome in needed))
         if needed:
             results = "\n\n".join(outcome["draft"]["text"] for _, outcome in needed)
             asked = _as_a_request(request, f"{job_id}.needs", "; ".join(each["text"] for each, _ in needed), marks)
             history += [
                 asked,
-                AIMessage(results, id=f"{job_id}.given", additional_kwargs={window.KEY: {"labels": marks}}),
+                AIMessage(results, id=f"{job_id}.given", additional_kwargs={KEY: {"labels": marks}}),
             ]
-        route = {"agent": job["agent"], "complexity_score": job["score"], "response_type": job["response_type"]}
+        route = {"agent": job["agent"], "complexity_score": job["score"], "response_type": job["response_type"], "chosen": True}
         return cast(
             Branch,
             {
+                **no_work(),
                 "job": job,
                 "messages": [*history, _as_a_request(request, job_id, job["text"], marks)],
                 "summary": state.get("summary"),
@@ -79,8 +81,6 @@ class Foreman:
                 "route": state["route"] | route,
                 "draft": new_draft() | {"labels": marks},
                 "told": state.get("told", []),
-                "actions": [],
-                "calls": [],
             },
         )
 
@@ -90,7 +90,7 @@ class Foreman:
         state = cast(State, dict(branch))
         try:
             state |= cast(State, await agent())
-            state |= cast(State, ReviewStep(self.door).checked(state))
+            state |= cast(State, self.review.checked(state))
         except (GraphBubbleUp, StoreError):
             raise
         except Exception as error:
@@ -105,10 +105,10 @@ class Foreman:
         draft, actions = state["draft"].copy(), state["actions"]
         has_words = draft["text"] and not draft["error"]
         ended_badly = bool(actions) and actions[-1]["outcome"] != "done" and not (has_words and _found_much(state))
-        record = report(actions, self.door.tools) if ended_badly or not has_words else ""
+        record = report(actions, self.review.tools) if ended_badly or not has_words else ""
         draft["text"] = "\n\n".join(filter(None, (draft["text"] if has_words else "", record, draft["error"])))
         draft["labels"] = labels.merge(draft["labels"], *(each["labels"] for each in actions))
-        is_done = not (draft["error"] or ended_badly or draft.get("gave_up"))
+        is_done = not (draft["error"] or ended_badly or (draft.get("undone") and not any(each["changed"] for each in actions)))
         return Outcome(status="done" if is_done else "failed", draft=draft, actions=actions)
 
 
@@ -120,4 +120,4 @@ def _found_much(state: State) -> bool:
 def _as_a_request(request: AnyMessage, message_id: str, text: str, marks: list[str]) -> AnyMessage:
     """A model may have written its text, so the owner's own words go with it."""
     own = {"task": request.id, "asked": request.text, "public": window.public_words(request), "labels": marks}
-    return HumanMessage(text, id=message_id, additional_kwargs={window.KEY: window.record_of(request) | own})
+    return HumanMessage(text, id=message_id, additional_kwargs={KEY: record_of(request) | own})

@@ -80,13 +80,13 @@ def why(number: Annotated[int, typer.Argument(help="From `jarvis memory list`.")
 
 def remember(words: Words) -> None:
     """Keep a fact."""
-    _request(f"Could you remember that {' '.join(words).removeprefix('that ')}")
+    _request(f"remember that {' '.join(words).removeprefix('that ')}")
 
 
 def forget(words: Words) -> None:
     """Erase a fact everywhere: by its words or number, or "everything about" something. It asks first."""
     what = " ".join(words)
-    _request(f"forget {f'fact {what}' if what.isdecimal() else what}")
+    _request(f"forget fact {what}" if what.isdecimal() else f"forget that {what.removeprefix('that ')}")
 
 
 def pause(minutes: Annotated[int | None, typer.Argument(min=1, max=999_999)] = None) -> None:

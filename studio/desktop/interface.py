@@ -12,7 +12,7 @@ from uuid import uuid4
 from jeepney import DBusAddress, HeaderFields, Message, new_error, new_method_return, new_signal
 
 from guards.errors import JarvisError
-from nodes.request import Request
+from nodes.assistant.request import Request
 from studio.desktop.session_bus import ITSELF, SessionBus, sendable
 from studio.gateway.runs import events_of
 from studio.jarvis import Jarvis

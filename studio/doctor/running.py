@@ -91,7 +91,7 @@ async def _persona(jarvis: Jarvis) -> str:
 
 
 async def _policy(jarvis: Jarvis) -> str:
-    policy, paths = await asyncio.to_thread(jarvis.door.load_guard)
+    policy, paths = await asyncio.to_thread(jarvis.executor.load_guard)
     await asyncio.to_thread(paths.writable, ".")
     others = len(policy.read_write) + len(policy.read_only)
     return f"the workspace is {paths.workspace}; other folders: {others}; sites: {len(policy.allowed_domains)}"
@@ -99,7 +99,7 @@ async def _policy(jarvis: Jarvis) -> str:
 
 async def _sandbox(jarvis: Jarvis) -> str:
     def trial() -> str:
-        policy, paths = jarvis.door.load_guard()
+        policy, paths = jarvis.executor.load_guard()
         view = view_for(paths, policy, paths.workspace, [], network=False)
         command = f"test ! -w . && test ! -e {shlex.quote(str(jarvis.home.config))}"
         if run(command, paths.workspace, view, jarvis.settings.actions, threading.Event()).exit_code:

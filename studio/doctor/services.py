@@ -20,7 +20,7 @@ Check = Callable[[Jarvis], Awaitable[str]]
 def checks(jarvis: Jarvis) -> dict[str, Check]:
     own = {Service.WEB: _web, Service.BROWSER: _browser, Service.MAIL: _mail, Service.CALENDAR: _calendar}
     found: dict[str, Check] = {
-        each.name.title(): check for each, check in own.items() if each not in jarvis.door.services.off
+        each.name.title(): check for each, check in own.items() if each not in jarvis.executor.services.off
     }
     hosts = {f"Host {name}": partial(_host, name) for name in jarvis.registry.hosts}
     return found | hosts | {"MCP": _skills}
@@ -37,12 +37,12 @@ async def _browser(jarvis: Jarvis) -> str:
 
 
 async def _mail(jarvis: Jarvis) -> str:
-    await asyncio.to_thread(jarvis.door.services.mail.check)
+    await asyncio.to_thread(jarvis.executor.services.mail.check)
     return f"signed in to {jarvis.settings.mail.imap}; nothing was sent"
 
 
 async def _calendar(jarvis: Jarvis) -> str:
-    calendar, now = jarvis.door.services.calendar, jarvis.door.services.now()
+    calendar, now = jarvis.executor.services.calendar, jarvis.executor.services.now()
     return f"events in the next week: {len(await calendar.between(now, now + timedelta(weeks=1)))}"
 
 
@@ -58,7 +58,7 @@ async def _host(name: str, jarvis: Jarvis) -> str:
 
 
 async def _skills(jarvis: Jarvis) -> str:
-    await (skills := jarvis.door.skills).refresh()
+    await (skills := jarvis.executor.mcp).refresh()
     if skills.problem:
         raise JarvisError(skills.problem)
     return f"{', '.join(skills.links)}; `jarvis mcp test NAME` starts one" if skills.links else "no servers"

@@ -10,7 +10,7 @@ from guards.errors import TooLarge
 from guards.labels import Label
 from guards.models.settings import Mode
 from memory.transcript import Channel
-from nodes.request import Request
+from nodes.assistant.request import Request
 
 MAX_CONTEXT_DEPTH = 20
 THREAD_ID = r"^\w[\w.:@-]{0,99}$"

@@ -9,8 +9,8 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response, StreamingResponse
 
 from graph.runner import Reply, Sink, ignore
-from guards.models.calls import Demand
-from nodes import request as requests
+from guards.models.calls import ModelRequest
+from nodes.assistant import request as requests
 from nodes.events import Event
 from nodes.state import NO_MODEL, Pending
 from studio.gateway.bodies import ChatBody, ConfirmBody, KeyBody, RouteBody
@@ -52,10 +52,10 @@ async def chat_stream(body: ChatBody, jarvis: Running) -> StreamingResponse:
 async def route(body: RouteBody, jarvis: Running) -> Routing:
     """Say who would answer a message, without answering it."""
     request = requests.Request(body.message).checked(jarvis.agents)
-    found, _ = await jarvis.router.route(request, None, partial(asyncio.to_thread, jarvis.persona.opening))
+    found, _ = await jarvis.router.route(request, None)
     agent, score = jarvis.agents[found["agent"]], found["complexity_score"]
-    demand = Demand(agent.role, score, online=jarvis.switch.mode == "online" and not agent.private)
-    model = NO_MODEL if found["command"] else await jarvis.registry.likely_model(demand)
+    wanted = ModelRequest(agent.role, score, online=jarvis.switch.mode == "online" and not agent.private)
+    model = NO_MODEL if found["command"] else await jarvis.registry.likely_model(wanted)
     return Routing(agent.name, score, model, found["response_type"], found["reason"])
 
 

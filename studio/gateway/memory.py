@@ -1,4 +1,4 @@
-"""Routes for memory. Remembering and forgetting go through /chat, where they pass the door."""
+"""Routes for memory. Remembering and forgetting go through /chat, where they pass the gate."""
 
 import json
 from collections.abc import AsyncIterator
@@ -15,8 +15,8 @@ from memory.episodes import Turn
 from memory.facts import Fact, Topic
 from memory.wiki import topic_named
 from memory.wording import explained
-from nodes.distilling import Tally
-from nodes.recall import WORDS_ONLY
+from nodes.distill.steps import Tally
+from nodes.assistant.recall import WORDS_ONLY
 from studio.gateway.memory_bodies import EXPORT_FORMAT, CorrectionBody, ImportBody, QueryBody
 from studio.gateway.runs import Running
 
@@ -88,7 +88,7 @@ async def fact(number: Number, jarvis: Running) -> dict[str, Any]:
 async def correct(number: Number, body: CorrectionBody, jarvis: Running) -> dict[str, Any]:
     """Put a fact in other words. The old ones stay in its history."""
     old = await jarvis.memory.ledger.numbered(number)
-    return _fact(await jarvis.memory.correct(old, body.claim(old, jarvis.door.services.now())))
+    return _fact(await jarvis.memory.correct(old, body.claim(old, jarvis.executor.services.now())))
 
 
 @routes.post("/import")
@@ -96,7 +96,7 @@ async def import_memory(body: ImportBody, jarvis: Running) -> Imported:
     """Returns once they can be searched. A turn whose thread and id are known is left as it is."""
     memory, notices = jarvis.memory, [WORDS_ONLY]
     new = await memory.episodes.add_imported([turn.imported() for turn in body.turns])
-    new += await memory.restore([fact.claim(jarvis.door.services.now()) for fact in body.facts])
+    new += await memory.restore([fact.claim(jarvis.executor.services.now()) for fact in body.facts])
     with suppress(ModelError):
         await memory.episodes.index.catch_up()
         await memory.recall.index.catch_up()
@@ -111,7 +111,7 @@ async def export(jarvis: Running) -> StreamingResponse:
     await memory.read_wiki_edits()
 
     async def lines() -> AsyncIterator[str]:
-        yield _line({"format": EXPORT_FORMAT, "exported_at": jarvis.door.services.now()})
+        yield _line({"format": EXPORT_FORMAT, "exported_at": jarvis.executor.services.now()})
         for each in map(_fact, await memory.ledger.facts(closed_too=True)):
             yield _line({"fact": each.pop("text")} | {name: value for name, value in each.items() if name != "id"})
         last = 0

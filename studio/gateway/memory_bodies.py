@@ -14,7 +14,7 @@ from memory.facts import LONGEST_FACT, Claim, Fact, Origin, Topic
 from memory.language.reading import claim_of
 from memory.language.statements import Statement
 from memory.language.worth import is_credential
-from nodes.request import MAX_MESSAGE_CHARACTERS
+from nodes.assistant.request import MAX_MESSAGE_CHARACTERS
 from studio.gateway.bodies import Body, Text
 
 EXPORT_FORMAT = 1

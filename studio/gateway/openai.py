@@ -14,8 +14,8 @@ from fastapi.responses import JSONResponse, Response
 
 from graph.runner import Reply, Sink, ignore
 from guards.errors import ModelError, NotFound
-from guards.models.prompt import Passage, Prompt
-from nodes import request as requests
+from guards.models.messages import by_example
+from nodes.assistant import request as requests
 from nodes.events import Event
 from studio.gateway.bodies import ChatBody
 from studio.gateway.chat import request_of, run_chat
@@ -77,7 +77,7 @@ async def _prepared(body: CompletionBody, agent: str | None, jarvis: Jarvis) -> 
 
 
 async def _plainly(jarvis: Jarvis, text: str, _: Sink) -> Reply:
-    written = await jarvis.registry.write(Prompt("Do as you are asked.", request=Passage(text)), PLAIN_TOKENS)
+    written = await jarvis.registry.write(by_example("Do as you are asked.", {}, text), PLAIN_TOKENS)
     return Reply(written, "", jarvis.settings.models.receptionist, 1, "offline", "", [], [], [], None)
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from guards.errors import BadInput
 from memory.transcript import FORGOTTEN, Transcript
-from nodes.request import MAX_CONTEXT_CHARACTERS
+from nodes.assistant.request import MAX_CONTEXT_CHARACTERS
 from studio.gateway.bodies import Text
 
 PREFIX = "api-"

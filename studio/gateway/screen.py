@@ -4,7 +4,7 @@ import asyncio
 
 from fastapi import APIRouter
 
-from nodes.screen.showing import Description
+from nodes.watch.describing import Description
 from studio.gateway.bodies import Body, Image
 from studio.gateway.runs import Running
 from studio.screen import ScreenStatus

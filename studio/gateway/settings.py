@@ -68,7 +68,7 @@ async def change(body: SettingBody, jarvis: Running) -> Saved:
     """Save one. `POST /control/restart` applies it."""
     if body.name not in (names := [each.name for each in _listed(Settings())]):
         raise NotFound(f"There is no setting '{body.name[:60]}' to change here. {suggest(body.name[:60], names)}")
-    async with jarvis.door.disk:
+    async with jarvis.executor.disk:
         await asyncio.to_thread(change_settings, jarvis.home, {tuple(body.name.split(".")): body.value})
     return await settings(jarvis)
 
@@ -83,7 +83,7 @@ async def permissions(jarvis: Running) -> Permissions:
 @routes.post("/security/policy")
 async def permit(body: EntryBody, jarvis: Running) -> Permissions:
     """Put an entry on one of the policy's lists, or take it off."""
-    async with jarvis.door.disk:
+    async with jarvis.executor.disk:
         await asyncio.to_thread(policy.set_listed, jarvis.home.policy, body.list, body.entry, listed=body.listed)
     return await permissions(jarvis)
 

@@ -28,8 +28,8 @@ class ToolReport:
 @routes.post("/skills/test")
 async def test(body: ServerBody, jarvis: Running) -> dict[str, list[ToolReport]]:
     """Start one of the servers in `mcp.json`, and read its tools afresh."""
-    listings = await jarvis.door.skills.learn(body.server)
-    link, reports = jarvis.door.skills.links[body.server], []
+    listings = await jarvis.executor.mcp.learn(body.server)
+    link, reports = jarvis.executor.mcp.links[body.server], []
     for each in listings:
         is_safe = not {each["name"], "*"}.isdisjoint(link.server.safe)
         count = MOST_CONFIRMATIONS if risk_of(each) is Risk.DANGEROUS else int(not is_safe)

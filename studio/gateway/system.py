@@ -7,7 +7,7 @@ from pathlib import Path
 from fastapi import APIRouter, BackgroundTasks, Request
 
 from guards.errors import Conflict
-from guards.models.calls import Demand
+from guards.models.calls import ModelRequest
 from guards.models.settings import Role
 from studio.doctor.findings import Finding
 from studio.doctor.running import examine_running
@@ -48,7 +48,7 @@ async def status(jarvis: Running) -> Status:
 @routes.get("/agents")
 async def agents(jarvis: Running) -> dict[str, list[AgentReport]]:
     """The agents, with the tools that they really have."""
-    models = {role: await jarvis.registry.likely_model(Demand(role, HARDEST)) for role in Role}
+    models = {role: await jarvis.registry.likely_model(ModelRequest(role, HARDEST)) for role in Role}
     reports = [
         AgentReport(each.name, each.description, each.role, models[each.role], each.all_tools, each.lacks, each.routed)
         for each in jarvis.agents.values()
@@ -90,5 +90,5 @@ async def restart(http: Request, afterwards: BackgroundTasks, jarvis: Running) -
 @routes.post("/control/backup")
 async def back_up(body: BackupBody, jarvis: Running) -> dict[str, int]:
     """Write a backup to a new file. Actions and learning wait meanwhile."""
-    async with jarvis.door.disk, jarvis.memory.lock, jarvis.stores.audit.writing:
+    async with jarvis.executor.disk, jarvis.memory.lock, jarvis.stores.audit.writing:
         return {"files": await asyncio.to_thread(backup.write, jarvis.home, Path(body.file))}

@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
-from nodes.request import MAX_MESSAGE_CHARACTERS
-from nodes.triage import Verdict
+from nodes.assistant.request import MAX_MESSAGE_CHARACTERS
+from nodes.assistant.triage import Verdict
 from studio.desktop.presence import Microphone
 from studio.gateway.bodies import THREAD_ID, Body, Text
 from studio.gateway.runs import Running

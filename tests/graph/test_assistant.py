@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from nodes.review import CORRECTION
+from nodes.assistant.review import CORRECTION
 from tests.rig.app import prompt_text
 from tests.rig.servers import BACKBONE, CODER, EMBEDDER, UNCLEAR
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from langgraph.checkpoint.base import id as ids
 
 from guards.models import tokens
-from nodes.summaries import FOLD_WITHOUT_MODEL, MOST_TURNS
+from nodes.assistant.summaries import FOLD_WITHOUT_MODEL, MOST_TURNS
 from persona.prompts import SUMMARY_REQUEST
 from tests.rig.app import eventually, on_disk, prompt_text
 from tests.rig.servers import CODER, Say

@@ -6,7 +6,7 @@ import pytest
 
 from graph import schedule
 from memory.reconcile import Reconciler
-from nodes.judging import Worth
+from nodes.distill.judge import Worth
 from tests.rig.app import eventually, prompt_text, put
 from tests.rig.memory import distil, found, known, tell, turn
 from tests.rig.servers import Say, call

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodes import claims
-from nodes.commands import find_command
+from nodes.assistant.commands import find_command
 
 CLAIMS = [
     "I've deleted the file.",

@@ -1,6 +1,6 @@
 import pytest
 
-from nodes.commands import find_command
+from nodes.assistant.commands import find_command
 
 
 @pytest.mark.parametrize(

@@ -32,9 +32,9 @@ async def test_it_opens_whole(folder, home, start, ollama, clock):
     )
     assert "dentist" in (await app.chat("list my reminders", "new"))["response"]
     assert [each["request"] for each in (await app.get("/routines"))["routines"]] == ["delete list.txt"]
-    [change] = app.jarvis.door.services.journal.changes()
+    [change] = app.jarvis.executor.services.journal.changes()
     assert [
-        app.jarvis.door.services.journal.copies.path_of(each.content).read_text() for each in change.before.values()
+        app.jarvis.executor.services.journal.copies.path_of(each.content).read_text() for each in change.before.values()
     ] == ["eggs\n"]
     assert len((await app.get("/conversations/main/runs"))["runs"]) == 5
     await app.chat("hello again")

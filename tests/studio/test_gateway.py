@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from nodes.request import MAX_MESSAGE_CHARACTERS
+from nodes.assistant.request import MAX_MESSAGE_CHARACTERS
 from studio.gateway.access import MAX_BODY_BYTES
 
 

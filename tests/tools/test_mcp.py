@@ -41,7 +41,7 @@ async def test_a_server_whose_tools_are_known_starts_only_to_be_used(tracker, ap
     await app.chat("create a ticket about the lift")
     offered = [each["function"]["name"] for each in ollama.answers[-1]["tools"] if "__" in each["function"]["name"]]
     assert "tracker__create_ticket" in offered and len(offered) <= 5 and "tools" not in ollama.answers[0]
-    assert not app.jarvis.door.skills.links["tracker"]._session
+    assert not app.jarvis.executor.mcp.links["tracker"]._session
 
 
 async def test_confirmations_and_that_a_question_survives_a_restart(tracker, start, use):

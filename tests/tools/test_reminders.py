@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guards.errors import BadInput
-from nodes.commands import find_command
+from nodes.assistant.commands import find_command
 from tests.rig.app import outcomes, read_events
 from tests.rig.terminal import Terminal
 from tools.when import resolve

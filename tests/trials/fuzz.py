@@ -24,7 +24,7 @@ from memory.language.reading import read
 from memory.language.statements import parts_of, statements_in
 from nodes import calls, tool_words
 from nodes.claims import Record
-from nodes.commands import find_command
+from nodes.assistant.commands import find_command
 from nodes.errands import citations, dictation, goals
 from nodes.grounding import clauses, fields
 from nodes.routing.cues import cues_in

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from nodes.summaries import MOST_TURNS
+from nodes.assistant.summaries import MOST_TURNS
 from tests.rig.app import put
 from tests.rig.desktop import X11, printing
 from tests.rig.servers import ScriptedOpenAI, call

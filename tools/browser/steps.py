@@ -42,7 +42,7 @@ FORM_OF = """control => control.form && {
 }"""
 
 
-@tool(Risk.READ, cues=r"https?://\S*\w", deeds="opened", untrusted=True, needs=Service.BROWSER)
+@tool(Risk.READ, untrusted=True, needs=Service.BROWSER, repeatable=True)
 def browse(context: Context, url: str) -> Plan:
     """Go to a web address in the browser."""
     url = url if "://" in url else f"https://{url}"
@@ -53,20 +53,14 @@ def browse(context: Context, url: str) -> Plan:
     return _step(context, url, f"Open `{url}` in the browser", "", go, risk_of_reaching(url, context))
 
 
-@tool(Risk.READ, untrusted=True, needs=Service.BROWSER)
+@tool(Risk.READ, untrusted=True, needs=Service.BROWSER, repeatable=True)
 def read_open_page(context: Context) -> Plan:
     """Read the page that is open in the browser."""
     context.services.browser.page(context.thread_id)
     return Plan("Read the open page", lambda: _page_in_words(context), slow=True)
 
 
-@tool(
-    Risk.READ,
-    cues=r"^(?:click|follow|open|go to|select|choose)",
-    deeds="clicked opened",
-    untrusted=True,
-    needs=Service.BROWSER,
-)
+@tool(Risk.READ, untrusted=True, needs=Service.BROWSER, repeatable=True)
 async def follow_link(context: Context, name: str) -> Plan:
     """Click a link on the open page."""
     seen = await context.services.browser.look(context.thread_id)
@@ -82,13 +76,7 @@ async def follow_link(context: Context, name: str) -> Plan:
     return _step(context, target, preview, f'Clicked "{link.name}".', lambda page: _on(page, link).click(), risk)
 
 
-@tool(
-    Risk.HARMLESS,
-    cues=r"^(?:fill|type|enter|set|tick|select|choose|search)",
-    deeds="typed filled set changed",
-    untrusted=True,
-    needs=Service.BROWSER,
-)
+@tool(Risk.HARMLESS, untrusted=True, needs=Service.BROWSER, repeatable=True)
 async def fill_field(context: Context, field: str, text: str) -> Plan:
     """Type into a field of the open page, or choose an option. For a check box, the text is "yes" or "no"."""
     browser = context.services.browser
@@ -117,13 +105,7 @@ async def fill_field(context: Context, field: str, text: str) -> Plan:
     return _step(context, seen.url, preview, f'Filled in "{control.name}".', fill, risk)
 
 
-@tool(
-    Risk.SENSITIVE,
-    cues=r"^(?:press|click|submit|send|add|put|buy|order|purchase|book|check ?out|pay|place)",
-    deeds="pressed clicked submitted added",
-    untrusted=True,
-    needs=Service.BROWSER,
-)
+@tool(Risk.SENSITIVE, untrusted=True, needs=Service.BROWSER, repeatable=True)
 async def press_button(context: Context, name: str) -> Plan:
     """Press a button on the open page, to submit a form, add to a cart or buy."""
     browser = context.services.browser

@@ -25,11 +25,7 @@ LONGEST_TEXT = 2000
 UNTYPEABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-@tool(
-    Risk.SENSITIVE,
-    cues=r"^(?:click|tap|tick|untick|check(?! (?:if|whether|my|what))|uncheck|select|choose|submit|dismiss)|dabao",
-    deeds="clicked pressed submitted selected closed opened saved sent",
-)
+@tool(Risk.SENSITIVE, repeatable=True)
 def click(context: Context, name: str) -> Plan:
     """Click a button, link, tab or menu, by the name that the screen shows."""
     target = targets.element_named(panes := _panes(context, ocr=False), name, CLICKABLE)
@@ -40,11 +36,7 @@ def click(context: Context, name: str) -> Plan:
     return _step(context, target.pane, risk, ("Click", "Clicked"), f'"{target.name}"', lambda hand: hand.click(target))
 
 
-@tool(
-    Risk.SENSITIVE,
-    cues=r"^(?:type|enter|fill|put|write|set|complete)",
-    deeds="typed entered filled set put wrote added",
-)
+@tool(Risk.SENSITIVE, repeatable=True)
 def type_text(context: Context, text: str, field: str = "") -> Plan:
     """Put text in the field of that name, or else type it where the cursor is."""
     if len(text) > LONGEST_TEXT:
@@ -62,7 +54,7 @@ def type_text(context: Context, text: str, field: str = "") -> Plan:
     )
 
 
-@tool(Risk.SENSITIVE, cues=r"^(?:press|hit|push)", deeds="pressed submitted saved closed sent ran run")
+@tool(Risk.SENSITIVE, repeatable=True)
 def press_keys(context: Context, keys: str) -> Plan:
     """Press one key or combination, such as Enter or Ctrl+S."""
     chord, pane = chord_of(keys), _in_hand(_panes(context))
@@ -70,7 +62,7 @@ def press_keys(context: Context, keys: str) -> Plan:
     return _step(context, pane, risk, ("Press", "Pressed"), str(chord), lambda hand: hand.press(pane.window, chord))
 
 
-@tool(Risk.SENSITIVE, cues=r"^scroll", deeds="scrolled moved")
+@tool(Risk.SENSITIVE, repeatable=True)
 def scroll(context: Context, direction: Literal["up", "down"]) -> Plan:
     """Scroll the window."""
     pane, verbs = _in_hand(_panes(context)), ("Scroll", "Scrolled")
@@ -78,7 +70,7 @@ def scroll(context: Context, direction: Literal["up", "down"]) -> Plan:
     return _step(context, pane, risk, verbs, direction, lambda hand: hand.scroll(pane.window, down=down))
 
 
-@tool(Risk.SENSITIVE, cues=r"^(?:focus|switch to|go to|bring)", deeds="focused switched opened")
+@tool(Risk.SENSITIVE, repeatable=True)
 def focus_app(context: Context, name: str) -> Plan:
     """Bring an open window to the front, by its app or its title."""
     pane = targets.window_named(_panes(context, ocr=False), name)
@@ -86,7 +78,7 @@ def focus_app(context: Context, name: str) -> Plan:
     return _step(context, pane, risk, ("Switch to", "Switched to"), "", lambda hand: hand.focus(pane.window))
 
 
-@tool(Risk.SENSITIVE, cues=open_app.cues.pattern, deeds="opened launched started")
+@tool(Risk.SENSITIVE, repeatable=True)
 def launch_app(context: Context, name: str) -> Plan:
     """Open an installed application by its name."""
     control, opening = context.services.desk.control, open_app.plan(context, name)

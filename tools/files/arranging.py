@@ -15,7 +15,7 @@ from tools.tool import Plan, tool
 from tools.wording import amount, listed, size
 
 
-@tool(Risk.WRITE, cues=r"^(?:move|rename|mv|put|stick|relocate|transfer)", deeds="moved renamed")
+@tool(Risk.WRITE)
 def move_file(context: Context, source: Removed, destination: Destination) -> Plan:
     """Move or rename files or a folder. The source may be a pattern such as *.jpg. End a new folder's name with /."""
     pairs = _pairs(context, source, destination)
@@ -31,7 +31,7 @@ def move_file(context: Context, source: Removed, destination: Destination) -> Pl
     return Plan(_told("Move", context, pairs) + _replaced(context, pairs), act, *_stakes(pairs), moves=pairs)
 
 
-@tool(Risk.WRITE, cues=r"^(?:copy|cp|duplicate|back ?up|(?:make|save) a (?:copy|backup))", deeds="copied created saved")
+@tool(Risk.WRITE)
 def copy_file(context: Context, source: Sources, destination: Destination) -> Plan:
     """Copy files or a folder."""
     pairs = _pairs(context, source, destination)
@@ -49,10 +49,7 @@ def copy_file(context: Context, source: Sources, destination: Destination) -> Pl
     return Plan(_told("Copy", context, pairs) + _replaced(context, pairs), act, *_stakes(pairs))
 
 
-@tool(
-    cues=r"^(?:delete|remove|rm|erase|trash|bin|get rid of|clear out|throw (?:away|out))|hata ?do|hatao",
-    deeds="deleted removed erased cleared emptied gone",
-)
+@tool()
 def delete_file(context: Context, path: Removed) -> Plan:
     """Delete a file or a folder, or all that fit a pattern such as *.log. The owner is asked first."""
     everything = [each for top in path for each in context.paths.contents(top)]

@@ -13,6 +13,7 @@ from guards.risk import Risk
 from tools.arguments import FileToRead, Folder
 from tools.context import Context
 from tools.files.documents import read_any
+from tools.files.survey import CLUTTER
 from tools.tool import Plan, tool
 from tools.wording import amount, size
 
@@ -21,15 +22,9 @@ PAGE_TOKENS = 1200
 MOST_ENTRIES = 100
 MOST_HITS = 40
 SEARCH_SECONDS = 20
-CLUTTER = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__", ".cache"})
 
 
-@tool(
-    Risk.READ,
-    cues=r"^(?:list|ls)|what(?:'s| is| do i have| have i got) (?:in|inside)"
-    r"|(?:what|which|how many) (?:\w+ )?(?:files|folders|items)"
-    r"|(?:show|see)(?: \w+){0,3} (?:files|folders?|contents)|largest|biggest|smallest|newest|oldest",
-)
+@tool(Risk.READ)
 def list_files(context: Context, path: Folder = HERE) -> Plan:
     """List a folder. "." is the workspace."""
     paths = context.paths
@@ -55,35 +50,22 @@ def list_files(context: Context, path: Folder = HERE) -> Plan:
     return Plan(f"List {paths.show(path)}", act)
 
 
-@tool(
-    Risk.READ,
-    cues=r"^(?:find|search|locate|grep|look for)|where(?:'s| is| are| did i)|(?:is|are) there|do i have (?:an?|any)"
-    r"|exists?|(?:which|what|any) (?:\w+ ){0,3}(?:mentions?|contains?|talks? about|refers? to)",
-    untrusted=True,
-)
+@tool(Risk.READ, untrusted=True)
 def search_files(context: Context, query: str, path: Folder = HERE) -> Plan:
-    """Find files whose name or text contains the query, or whose name fits a pattern such as *.pdf."""
+    """Find files by a word of their name or text, or by a pattern such as *.pdf."""
 
     def act() -> str:
         hits, deadline = list[str](), time.monotonic() + SEARCH_SECONDS
         for each in visible_under(context.paths, path):
             if len(hits) >= MOST_HITS or time.monotonic() > deadline or context.abandon.is_set():
-                return "\n".join([*hits, "The search stopped early. Narrow it to see more."])
+                return "\n".join([*hits, f"I stopped looking at {context.paths.show(each)}. Narrow the search to see more."])
             hits += _hits(each, query.casefold(), context.paths.show(each))
         return "\n".join([f"Found for '{query}':", *hits]) if hits else f"No file is named or contains '{query}'."
 
     return Plan(f"Search {context.paths.show(path)} for {query!r}", act)
 
 
-@tool(
-    Risk.READ,
-    cues=(
-        r"^(?:read|open|show|display|print|cat|view|summari[sz]e|explain|review)|what(?:'s| is) (?:in"
-        r"|inside|on)|says?"
-    ),
-    deeds="opened",
-    untrusted=True,
-)
+@tool(Risk.READ, untrusted=True)
 def read_file(context: Context, path: FileToRead, start_line: int = 1) -> Plan:
     """Read a text, PDF or Word file."""
     name = context.paths.show(path)

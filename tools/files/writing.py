@@ -14,18 +14,9 @@ from tools.files.documents import DOCUMENTS, Text, read_plain
 from tools.files.stamps import stamp, with_new_parents
 from tools.tool import Plan, tool
 
-WRITES = (
-    "saved written wrote created updated changed edited added fixed replaced modified set overwritten "
-    "overwrote cleared emptied"
-)
 
 
-@tool(
-    Risk.WRITE,
-    cues=r"^(?:write|create|save|make|overwrite|start|put|jot)(?!(?: \w+){0,2} (?:folder|directory|copy|backup))"
-    r"|^new (?:file|note)",
-    deeds=WRITES,
-)
+@tool(Risk.WRITE)
 def write_file(context: Context, path: NewPath, content: str) -> Plan:
     """Create a text file, or replace all of one."""
     if path.suffix.lower() in DOCUMENTS or (path.exists() and not path.is_file()):
@@ -40,7 +31,7 @@ def write_file(context: Context, path: NewPath, content: str) -> Plan:
     return _saving(context, path, Text(old.text if old else ""), content, ("Overwrite", "Overwrote"), Risk.OVERWRITE)
 
 
-@tool(Risk.WRITE, cues=r"^(?:append|add|put|insert)", deeds=f"{WRITES} appended")
+@tool(Risk.WRITE)
 def append_file(context: Context, path: FileToChange, content: str) -> Plan:
     """Add a line to the end of a file."""
     old = read_plain(path)
@@ -48,17 +39,15 @@ def append_file(context: Context, path: FileToChange, content: str) -> Plan:
     return _saving(context, path, old, old.text + gap + content.strip("\n") + "\n", ("Add to", "Added to"))
 
 
-@tool(
-    Risk.WRITE,
-    cues=r"^(?:edit|replace|change|update|correct|swap|set|fix)|^(?:remove|delete|take|cross) .+ (?:from|in|off)",
-    deeds=f"{WRITES} removed renamed",
-)
+@tool(Risk.WRITE)
 def edit_file(context: Context, path: FileToChange, old: str, new: str, everywhere: bool = False) -> Plan:
-    """Replace the exact text `old` with `new` in a file."""
+    """Replace the exact text `old` with `new` in a file. An empty `new` removes it."""
     text = read_plain(path)
     found = text.text.count(old) if old else 0
     if not found:
         raise NotFound(f"{path.name} does not contain {old[:80]!r}. Read it, and give the text exactly.")
+    if not new and f"\n{text.text}".count(f"\n{old}\n") == found:
+        old += "\n"  # A line that is removed leaves no gap.
     if found > 1 and not everywhere:
         raise BadInput(f"That text is in {path.name} {found} times. Give more of it, or set everywhere to true.")
     if old == new:
@@ -69,9 +58,7 @@ def edit_file(context: Context, path: FileToChange, old: str, new: str, everywhe
     return _saving(context, path, text, edited, ("Edit", "Edited"), Risk.OVERWRITE if whole else Risk.WRITE)
 
 
-@tool(
-    Risk.WRITE, cues=r"^(?:create|make|add)(?: \w+){0,2} (?:folder|directory)|mkdir|^new folder", deeds="created added"
-)
+@tool(Risk.WRITE)
 def make_folder(context: Context, path: NewPath) -> Plan:
     """Create a folder."""
     name = context.paths.show(path)

@@ -16,16 +16,14 @@ from tools.mail.letters import MAIL_ADDRESS, body_of, header, sender_of
 from tools.mail.mailbox import DRAFTS, SENT, Mail, Mailbox
 from tools.settings import Service
 from tools.tool import Plan, Result, tool
-from tools.web.passages import most_relevant
+from tools.web.passages import part_of
 from tools.wording import amount, listed
 
-MAIL = r"(?:e-?)?mails?|inbox"
 PAGE_SIZE = 8
 GLIMPSE, MESSAGE_TOKENS = 160, 1200
-NUMBER = re.compile(r"^- .*\(number (\d+)(?:, unread)?\)$", re.MULTILINE)
 
 
-@tool(Risk.READ, cues=MAIL, deeds="searched checked", untrusted=True, needs=Service.MAIL)
+@tool(Risk.READ, untrusted=True, needs=Service.MAIL)
 def search_mail(context: Context, words: str = "", sender: str = "", unread: bool = False, page: int = 1) -> Plan:
     """List the inbox, newest first, or search it."""
     mailbox, skip = context.services.mail, max(page - 1, 0) * PAGE_SIZE
@@ -40,20 +38,20 @@ def search_mail(context: Context, words: str = "", sender: str = "", unread: boo
     return Plan("Search the inbox", act, destination=context.services.mail.settings.imap, slow=True)
 
 
-@tool(Risk.READ, cues=MAIL, deeds="opened", untrusted=True, needs=Service.MAIL)
-def read_mail(context: Context, number: str) -> Plan:
+@tool(Risk.READ, untrusted=True, needs=Service.MAIL)
+def read_mail(context: Context, number: str, page: int = 0) -> Plan:
     """Read one message, by the number that search_mail gave."""
 
     def act() -> str:
         message = context.services.mail.read(number).message
         lines = [f"{name}: {header(message, name)}" for name in ("From", "Date", "Subject")]
         lines += [f"Attached: {name}" for name in letters.attachments_of(message)[:10]]
-        return "\n".join([*lines, "", most_relevant(body_of(message), context.request, MESSAGE_TOKENS)])
+        return "\n".join([*lines, "", part_of(body_of(message), context.request, MESSAGE_TOKENS, page)])
 
     return Plan(f"Read message {number}", act, destination=context.services.mail.settings.imap, slow=True)
 
 
-@tool(Risk.WRITE, cues=r"^(?:draft|compose|write|prepare)", deeds="saved created wrote written", needs=Service.MAIL)
+@tool(Risk.WRITE, needs=Service.MAIL)
 def draft_mail(context: Context, to: str, subject: str, body: str, reply_to_number: str = "") -> Plan:
     """Save a message as a draft, without sending it."""
     mailbox = context.services.mail
@@ -66,21 +64,14 @@ def draft_mail(context: Context, to: str, subject: str, body: str, reply_to_numb
     return Plan(f"Save this draft:\n\n{_shown(message)}", act, destination=mailbox.settings.imap, slow=True)
 
 
-@tool(
-    Risk.SENSITIVE,
-    cues=r"^(?:send|e-?mail|mail|reply|answer|respond|tell|write)",
-    deeds="sent emailed replied",
-    needs=Service.MAIL,
-)
+@tool(Risk.SENSITIVE, needs=Service.MAIL)
 def send_mail(context: Context, to: str, subject: str, body: str, reply_to_number: str = "") -> Plan:
     """Send a message. The owner sees it first. `to` is an address, or the name of someone who has written."""
     mailbox = context.services.mail
     return _sending(mailbox, _message(mailbox, to, subject, body, reply_to_number), lambda: None)
 
 
-@tool(
-    Risk.SENSITIVE, cues=r"^send (?:it|that|(?:the|my|that) (?:\w+ )?draft)$", deeds="sent emailed", needs=Service.MAIL
-)
+@tool(Risk.SENSITIVE, needs=Service.MAIL)
 def send_draft(context: Context) -> Plan:
     """Send the latest draft. The owner sees it first."""
     mailbox = context.services.mail

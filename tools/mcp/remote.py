@@ -20,16 +20,10 @@ DELETING = r"(?:delet|remov|eras|purg|wip|truncat|prun|revok|terminat)(?:e|es|in
 # A tool that runs whatever it is given may delete too.
 RUNNING = r"exec|execute|eval|evaluate|bash|shell|sql|run (?:code|command|script|query)|^query$|workbench"
 READING = r"get|list|search|read|find|fetch|query|view|show|describe|lookup|count"
-DEEDS = {
-    "create|add|new|make": "created added saved",
-    "send|post|reply|comment": "sent posted added",
-    "write|save|upload": "wrote written saved created",
-    "update|edit|set|change|patch|transition|assign|increment": "updated edited changed set modified increased",
-    "move|rename": "moved renamed",
-    "close|cancel|stop": "closed cancelled stopped",
-    DELETING: "deleted removed erased gone",
-    RUNNING: "ran run executed",
-}
+CHANGING = (
+    "create|add|new|make|send|post|reply|comment|write|save|upload|update|edit|set|change|patch|transition|assign"
+    "|increment|move|rename|close|cancel|stop|and|or|run|replace|insert"
+)
 PATH_KEY = re.compile(r"path|file|dir|folder|source|destination|target|cwd", re.IGNORECASE)
 
 
@@ -84,8 +78,6 @@ def as_tool(link: Link, listing: dict[str, Any]) -> Tool:
         plan=plan,
         parameters=SchemaParameters(listing["inputSchema"]),
         risk=Risk.READ if reads else stakes,
-        cues=re.compile("(?!)"),
-        deeds=frozenset(" ".join(deeds for verbs, deeds in DEEDS.items() if _has(verbs, words)).split()),
         untrusted=True,
         owner_only=False,
     )
@@ -93,7 +85,7 @@ def as_tool(link: Link, listing: dict[str, Any]) -> Tool:
 
 def _only_reads(listing: dict[str, Any]) -> bool:
     words = words_in(listing["name"])
-    by_name = _has(READING, words) and not _has("|".join((*DEEDS, "and|or|run|replace|insert")), words)
+    by_name = _has(READING, words) and not _has(f"{CHANGING}|{DELETING}|{RUNNING}", words)
     return bool(listing.get("annotations", {}).get("readOnlyHint", by_name))
 
 

@@ -8,9 +8,9 @@ from guards.models import tokens
 from guards.paths import PathGuard
 from tools.arguments import Malformed, PathOf
 
-LONGEST_HINT = 60
-SCHEMA_TOKENS = 220
-DEEPEST = 3
+LONGEST_HINT, SHORT_HINT = 200, 60
+SCHEMA_TOKENS = 450
+DEEPEST, MOST_CHOICES = 3, 40
 LARGEST_CALL = 200_000
 
 
@@ -20,9 +20,9 @@ class SchemaParameters:
         self._full = schema
 
     def schema(self) -> dict[str, Any]:
-        """Without hints, and then without optional arguments, as far as it takes to be short."""
+        """With shorter hints, then none, and then without optional arguments, as far as it takes to be short."""
         short: dict[str, Any]
-        for hints, optional in ((True, True), (False, True), (False, False)):
+        for hints, optional in ((LONGEST_HINT, True), (SHORT_HINT, True), (0, True), (0, False)):
             short = {
                 "properties": {},
                 "required": [],
@@ -70,15 +70,15 @@ def _resolved(schema: Any, root: dict[str, Any], depth: int) -> Any:
     return _resolved(form, root, depth + 1) | found
 
 
-def _short(schema: Any, depth: int, hints: bool, optional: bool) -> dict[str, Any]:
+def _short(schema: Any, depth: int, hints: int, optional: bool) -> dict[str, Any]:
     if not isinstance(schema, dict):
         return {}
     kind = schema.get("type") or "string"
     short = {"type": kind[0] if isinstance(kind, list) and kind else kind}
-    if isinstance(schema.get("enum"), list):
-        short["enum"] = schema["enum"][:12]
+    if isinstance(schema.get("enum"), list) and len(schema["enum"]) <= MOST_CHOICES:
+        short["enum"] = schema["enum"]
     if hints and depth and isinstance(schema.get("description"), str):
-        short["description"] = first_sentence(schema["description"], LONGEST_HINT)
+        short["description"] = " ".join(schema["description"].split())[:hints]
     if depth < DEEPEST and "items" in schema:
         short["items"] = _short(schema["items"], depth + 1, hints, optional)
     if depth < DEEPEST and isinstance(fields := schema.get("properties"), dict):

@@ -10,27 +10,27 @@ from guards.risk import Risk
 from tools.context import Context
 from tools.files.documents import pdf_text
 from tools.tool import Plan, Result, tool
-from tools.web.passages import most_relevant
+from tools.web.passages import part_of
 from tools.web.search import results_in
 from tools.web.sites import ADDRESS
 
 PAGE_TOKENS = 1200
 
 
-@tool(Risk.READ, cues=r"https?://\S*\w", deeds="opened", untrusted=True, public=True)
-def fetch_page(context: Context, url: str) -> Plan:
-    """Read a web page or a PDF."""
+@tool(Risk.READ, untrusted=True, public=True)
+def fetch_page(context: Context, url: str, page: int = 0) -> Plan:
+    """Read a web page or a PDF. Of a long one you get the parts that fit the request, unless you give a `page`."""
     visit = context.services.web.visit(url, context.policy.allowed_domains, context.typed)
 
     async def act() -> Result:
         try:
-            page = await visit.guard.fetch(url)
+            fetched = await visit.guard.fetch(url)
         except Unlisted as elsewhere:
             return Result(f"{url} leads to {elsewhere.url}", then=(fetch_page.name, {"url": str(elsewhere.url)}))
-        text = await asyncio.to_thread(lambda: most_relevant(_text(page), context.request, PAGE_TOKENS))
+        text = await asyncio.to_thread(lambda: part_of(_text(fetched), context.request, PAGE_TOKENS, page))
         if not text.strip():
-            return Result(f"{page.url} has no text that I can read. It may need a browser.", ok=False)
-        return Result(f"{page.url}:\n{text}", labels=[Label.TOOL] * visit.is_local)
+            return Result(f"{fetched.url} has no text that I can read. It may need a browser.", ok=False)
+        return Result(f"{fetched.url}:\n{text}", labels=[Label.TOOL] * visit.is_local)
 
     return visit.planned(Plan(f"Fetch `{url}`", act, risk_of_reaching(url, context)))
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 from guards.models import tokens
+from memory.relevance import word_scores
 from memory.words import stems
 
 LONGEST_PASSAGE = 500
@@ -17,10 +18,7 @@ def most_relevant(text: str, question: str, budget: int) -> str:
     if len(text) < 10 * budget and tokens.count(text) <= budget:
         return text
     parts = _passages(text)[:MOST_PASSAGES]
-    wanted = stems(question)
-    shared = [wanted & stems(part) for part in parts]
-    holders = Counter(word for words in shared for word in words)
-    scores = [sum(math.log(1 + len(parts) / holders[word]) for word in words) for words in shared]
+    scores = word_scores(stems(question), list(map(stems, parts)))
     # A heading that fits is answered by what follows it.
     scores = [score + before / 2 for score, before in zip(scores, [0, *scores], strict=False)]
     kept = set()
@@ -30,6 +28,21 @@ def most_relevant(text: str, question: str, budget: int) -> str:
         kept.add(at)
     shown = (part if at in kept else GAP for at, part in enumerate(parts) if at in kept or at - 1 in kept)
     return "\n".join(shown)
+
+
+def part_of(text: str, question: str, budget: int, page: int) -> str:
+    """A numbered page of a long text, or for page 0 what bears on the question. It says how to get the rest."""
+    if page < 1 and (relevant := most_relevant(text, question, budget)) == text:
+        return text
+    pages, room = list[list[str]](), 0
+    for passage in _passages(text):
+        if (room := room - tokens.count(passage) - 1) < 0:
+            pages.append([])
+            room = budget - tokens.count(passage) - 1
+        pages[-1].append(passage)
+    if page < 1:
+        return f"{relevant}\n[These are extracts. For all of it, ask for page 1 to {len(pages)}.]" if pages else ""
+    return "\n".join([*(pages[page - 1] if page <= len(pages) else ()), f"[Page {page} of {len(pages)}.]"])
 
 
 def _passages(text: str) -> list[str]:

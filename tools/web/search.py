@@ -31,13 +31,7 @@ class Found(NamedTuple):
     snippet: str
 
 
-@tool(
-    Risk.READ,
-    cues=r"^(?:research|look up|google)|the (?:web|internet)|online",
-    untrusted=True,
-    public=True,
-    needs=Service.WEB,
-)
+@tool(Risk.READ, untrusted=True, public=True, needs=Service.WEB)
 def search_web(context: Context, query: str) -> Plan:
     """Search the web, also for news and weather."""
     web, query = context.services.web, " ".join(query.split())

@@ -1,0 +1,1 @@
+"""The gate between a tool call and its effect."""

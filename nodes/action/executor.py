@@ -1,0 +1,242 @@
+"""What lies between a call and its effect: the policy, the guards, the snapshot and the audit log."""
+
+import asyncio
+import hashlib
+import inspect
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from guards.models.messages import labels_of
+from nodes.action import plans
+from nodes.action.naming import is_named
+from nodes.agent.toolset import colleagues
+from tools.steering import STEERING
+from guards import labels, risk
+from guards.approvals import Approvals, Proposal, Stage
+from guards.audit import Audit
+from guards.control import Control
+from guards.errors import JarvisError, Refused, file_trouble
+from guards.labels import Label
+from guards.paths import PathGuard, walk
+from guards.policy import Policy
+from guards.risk import COVERED_BY_A_GRANT, Risk, Situation
+from nodes import window
+from nodes.events import current_thread
+from nodes.state import Call, State
+from persona.agents import Agent
+from tools.commands import snapshot_of
+from tools.context import Context, Services
+from tools.mcp.servers import McpServers
+from tools.tool import Plan, Result, Tool
+from tools.web.search import search_web
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Prepared:
+    context: Context
+    plan: Plan
+    risk: Risk
+    proposal: Proposal
+    grants: Sequence[Path]
+    """The folders that approving it would grant."""
+    confirmations: int
+    """Its own, or those of the plan that it was shown in."""
+
+    @property
+    def needs_ledger(self) -> bool:
+        """Reading twice does no harm."""
+        return self.risk is not Risk.READ or self.proposal.required > 0
+
+
+@dataclass(frozen=True)
+class ToolExecutor:
+    tools: Mapping[str, Tool]
+    agents: Mapping[str, Agent]
+    services: Services
+    load_guard: Callable[[], tuple[Policy, PathGuard]]
+    approvals: Approvals
+    audit: Audit
+    mcp: McpServers
+    disk: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held from the last look at the paths until the action ends, so that no other action swaps one between."""
+
+    async def context(self, state: State) -> Context:
+        policy, paths = await asyncio.to_thread(self.load_guard)
+        thread_id, request = current_thread(), state["messages"][-1]
+        has_profile = bool(await asyncio.to_thread(self.services.profile))
+        return Context(
+            self.services,
+            policy,
+            paths,
+            thread_id,
+            task=window.task_of(request),
+            typed="\n".join(map(window.owners_words, state["messages"])),
+            granted=await self.approvals.granted(thread_id, str(request.id)),
+            step=str(request.id),
+            request=request.text,
+            public_words="\n".join(map(window.public_words, state["messages"])),
+            is_exposed=has_profile or bool(state.get("recalled") or _labels_in(state) - {Label.UNLEARNED}),
+            search_results="\n".join(each["result"] for each in state["actions"] if each["tool"] == search_web.name),
+            agent=(agent := self.agents[state["route"]["agent"]]).name,
+            colleagues=colleagues(self.agents, agent, state),
+            from_owner=bool(state["route"]["command"]),
+        )
+
+    def tool_for(self, name: str, state: State) -> Tool:
+        agent, from_owner = self.agents[state["route"]["agent"]], state["route"]["command"] == name
+        usable = [each for each in agent.all_tools if from_owner or not self.tools[each].owner_only]
+        if name not in (*usable, *STEERING) and not self.mcp.may_use(agent, name):
+            raise Refused(f"{agent.name} has no tool called {name[:60]}. Use one that is offered, or find_tools.")
+        if (needed := self.tools[name].needs) and needed in self.services.off:
+            raise Refused(self.services.off[needed])
+        return self.tools[name]
+
+    async def prepare(self, call: Call, state: State) -> Prepared:
+        """Judge a call as things stand now. Raises if it may not or cannot be done."""
+        await self.mcp.refresh()
+        tool, context = self.tool_for(call["tool"], state), await self.context(state)
+        try:
+            arguments = await asyncio.to_thread(tool.parameters.bind, call["arguments"], context.paths)
+            plan: Plan = await _outcome_of(partial(tool.plan, context, **arguments))
+        except (OSError, UnicodeError) as error:
+            raise Refused(_in_words(error)) from None
+        level = plan.risk or tool.risk
+        touched = [*plan.changes, *(source for source, _ in plan.moves)]
+        outside = [path for path in touched if not any(map(path.is_relative_to, context.granted))]
+        control = self.services.desk.control
+        situation = Situation(
+            untrusted=Label.UNTRUSTED in _labels_in(state),
+            granted=bool(touched) and not outside,
+            replayed=await self._has_acted_in_another_run(call, state, context),
+            network=plan.network,
+            plain_steps_approved=control.covers_plain_steps(context.task),
+            tool_asks=plan.asks,
+            doubtful=call.get("by_weak_model", False) and not is_named(tool, call["arguments"], context.typed),
+            previews_everything=self.services.settings.preview_everything and not context.from_owner,
+        )
+        required = risk.confirmations(level, context.policy.confirmations, situation)
+        given = await plans.confirmations_given(self.approvals, context.thread_id, call, plan, level)
+        required = 0 if given >= required else required
+        grants: list[Path] = []
+        by_project = level is Risk.WRITING_COMMAND or self.agents[state["route"]["agent"]].project_work
+        if required and by_project and level in COVERED_BY_A_GRANT:
+            grants = sorted({await asyncio.to_thread(context.paths.project_of, path) for path in outside})
+        preview = plan.preview + _grant_wording(context, grants)
+        fingerprint = hashlib.sha256(ascii((preview, plan.fingerprint)).encode()).hexdigest()
+        notes = [_control_wording(control, context.task) * plan.controls, plan.wider.offer if plan.wider else ""]
+        shown = f"{preview}\n\n{' '.join(filter(None, notes))}".rstrip()
+        asked = (call["id"], context.thread_id, tool.name, call["arguments"], shown, fingerprint, required)
+        proposal = Proposal(*asked, wider=plan.wider.phrase if plan.wider else "")
+        return Prepared(context, plan, level, proposal, grants, required or given)
+
+    async def prepare_plan(self, first: Prepared, state: State) -> Proposal | None:
+        """The leading calls as one question, if there are several and any of them needs asking.
+
+        It ends before a call that can't be judged yet, which may depend on those before it.
+        """
+        parts: list[Proposal] = []
+        for call in state["calls"]:
+            if "plan" in call or call["tool"] not in self.tools or not plans.can_be_planned(self.tools[call["tool"]]):
+                break
+            try:
+                prepared = await self.prepare(call, state) if parts else first
+            except JarvisError:
+                break
+            if prepared.grants or prepared.plan.destination or prepared.plan.network:
+                break
+            parts.append(prepared.proposal)
+        needs_asking = len(parts) > 1 and any(each.required for each in parts)
+        return plans.proposal_for(state["calls"][0], parts) if needs_asking else None
+
+    async def _has_acted_in_another_run(self, call: Call, state: State, context: Context) -> bool:
+        own = {each["id"] for each in (*state["actions"], call)}
+        # A team's steps have ids that differ only after the last dot.
+        team = context.step.rpartition(".")[0] if context.step != context.task else None
+        return any(
+            thread_id != context.thread_id
+            or not (action in own or (team and action.startswith(team) and not action.startswith(f"{context.step}:")))
+            for action, thread_id in await self.approvals.attempted(context.task)
+            if not action.endswith(plans.SUFFIX)
+        )
+
+    async def perform(self, prepared: Prepared) -> Result | None:
+        """Spend the approval and act. None if there is no approval for exactly this."""
+        proposal, context = prepared.proposal, prepared.context
+        if prepared.needs_ledger and not await self.approvals.start(proposal):
+            return None
+        details = {"action": proposal.id, "arguments": proposal.arguments, "confirmations": prepared.confirmations}
+        try:
+            await self.audit.write("started", proposal.tool, context.thread_id, details)
+            if destination := prepared.plan.destination or "the network" * prepared.plan.network:
+                await self.audit.write("sent", proposal.tool, context.thread_id, details | {"destination": destination})
+            for folder in prepared.grants:
+                await self.approvals.grant(context.thread_id, context.step, folder)
+            if prepared.plan.controls:
+                self.services.desk.control.begin(context.thread_id, context.task)
+            if prepared.plan.wider and (entry := await self.approvals.get(proposal.id)) and entry.widened:
+                await asyncio.to_thread(prepared.plan.wider.grant)
+            result = await self._act_undoably(prepared)
+        except (JarvisError, OSError) as error:
+            result = Result(f"That failed: {_in_words(error)}", ok=False)
+        except Exception as error:
+            log.exception("The tool %s crashed", proposal.tool)
+            result = Result(f"That failed with an unexpected {type(error).__name__}. See logs/daemon.log.", ok=False)
+        if prepared.needs_ledger:
+            await self.approvals.finish(proposal.id, Stage.DONE if result.ok else Stage.FAILED, result.text[:1000])
+        # What was read stays out of the log.
+        told = {} if self.tools[proposal.tool].untrusted or result.labels else {"result": result.text}
+        await self.audit.write("done" if result.ok else "failed", proposal.tool, context.thread_id, details | told)
+        return result
+
+    async def _act_undoably(self, prepared: Prepared) -> Result:
+        plan, context, journal = prepared.plan, prepared.context, self.services.journal
+        lister = partial(snapshot_of, context) if prepared.risk is Risk.WRITING_COMMAND else walk
+        change = None
+        if plan.changes:
+            change = await asyncio.to_thread(
+                journal.begin, context.task, context.thread_id, plan.changes, plan.moves, lister
+            )
+        try:
+            result = await _outcome_of(plan.act)
+        finally:
+            if change:
+                await asyncio.to_thread(journal.finish, change, lister)
+        return result if isinstance(result, Result) else Result(result)
+
+
+async def _outcome_of(function: Callable[[], Any]) -> Any:
+    value = await asyncio.to_thread(function)
+    return await value if inspect.isawaitable(value) else value
+
+
+def _labels_in(state: State) -> set[str]:
+    summary = state.get("summary")
+    groups = [*map(labels_of, state["messages"]), *(action["labels"] for action in state["actions"])]
+    return set(labels.merge(*groups, state["draft"]["labels"], summary["labels"] if summary else ()))
+
+
+def _grant_wording(context: Context, folders: Sequence[Path]) -> str:
+    names = " and ".join(
+        "the workspace" if each == context.paths.workspace else f"`{context.paths.show(each)}`" for each in folders
+    )
+    return (
+        f"\n\nThis also lets me edit files and run writing commands in {names} until this request ends. "
+        "You get one diff and one undo; deleting still asks."
+    ) * bool(folders)
+
+
+def _control_wording(control: Control, task: str) -> str:
+    return (
+        f"This gives me control of the desktop until this request ends, for {control.minutes:g} minutes at most. "
+        '"Stop" takes it back.'
+    ) * (not control.is_held_by(task))
+
+
+def _in_words(error: Exception) -> str:
+    return file_trouble(error) if isinstance(error, OSError) else str(error)

@@ -1,0 +1,42 @@
+"""Whether the owner literally named what a call touches. This compares strings, and reads no sentence."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any
+
+from memory.words import stems
+from tools.tool import Tool
+
+WILDCARD = re.compile(r"[*?]+")
+
+
+def occurs_in(name: str, words: str) -> bool:
+    """As a whole, and not as a part of a longer name."""
+    name, words = name.casefold(), words.casefold()
+    return name in words and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", words))
+
+
+def is_named(tool: Tool, arguments: Mapping[str, Any], words: str) -> bool:
+    """Each path by its name. With no path, or a name that lacks its extension, the text must be the owner's too."""
+    given = [arguments.get(name) for name in tool.parameters.paths]
+    paths = [str(each) for value in given for each in (value if isinstance(value, list) else [value]) if each]
+    if paths and all(_is_spelt_out(path, words) for path in paths):
+        return True
+    required = tool.parameters.schema()["required"]
+    texts = (str(arguments.get(name, "")) for name in required if name not in tool.parameters.paths)
+    by_stem = all(_is_spelt_out(path, words) or _has_its_stem_in(path, words) for path in paths)
+    return by_stem and stems(" ".join(texts)) <= stems(words)
+
+
+def _is_spelt_out(path: str, words: str) -> bool:
+    name = PurePath(path).name
+    if not WILDCARD.search(name):
+        return bool(name) and occurs_in(name, words)
+    pieces = [piece for each in WILDCARD.split(name) if (piece := each.strip("."))]
+    return bool(pieces) and all(re.search(rf"\b{re.escape(piece)}", words, re.IGNORECASE) for piece in pieces)
+
+
+def _has_its_stem_in(path: str, words: str) -> bool:
+    stem = PurePath(path).stem
+    return bool(stem) and any(occurs_in(each, words) for each in (stem, re.sub(r"[_-]", " ", stem)))

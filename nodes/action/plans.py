@@ -1,0 +1,45 @@
+"""Several changes that a model asks for together, put to the owner as one."""
+
+import hashlib
+from collections.abc import Sequence
+
+from guards.approvals import ATTEMPTED, Approvals, Proposal
+from guards.risk import Risk
+from nodes.state import Call
+from tools.tool import Plan, Tool
+
+SUFFIX = ":plan"
+
+
+def plan_id(first: Call) -> str:
+    return first["id"] + SUFFIX
+
+
+def can_be_planned(tool: Tool) -> bool:
+    """Changes to files and reminders. Whatever leaves the machine or works the desktop is shown by itself."""
+    return tool.risk is Risk.SCHEDULE or (tool.risk is not Risk.READ and bool(tool.parameters.paths))
+
+
+def proposal_for(first: Call, parts: Sequence[Proposal]) -> Proposal:
+    return Proposal(
+        id=plan_id(first),
+        thread_id=parts[0].thread_id,
+        tool="+".join(dict.fromkeys(each.tool for each in parts)),
+        arguments={"calls": [{"tool": each.tool, "arguments": each.arguments} for each in parts]},
+        preview="\n\n".join([f"{len(parts)} changes, in this order:", *(each.preview for each in parts)]),
+        fingerprint=hashlib.sha256("".join(each.fingerprint for each in parts).encode()).hexdigest(),
+        required=max(each.required for each in parts),
+    )
+
+
+async def confirmations_given(approvals: Approvals, thread_id: str, call: Call, plan: Plan, risk: Risk) -> int:
+    """Those that a call has from its plan. The ledger decides, since the state that names the plan can be edited.
+
+    Earlier steps may alter how a later one reads. Unless it loses nothing, it must still read as it was shown.
+    """
+    entry = await approvals.get(call["plan"]) if "plan" in call else None
+    if not entry or entry.thread_id != thread_id or entry.stage not in ATTEMPTED or approvals.is_expired(entry):
+        return 0
+    is_listed = {"tool": call["tool"], "arguments": call["arguments"]} in entry.arguments.get("calls", ())
+    is_as_shown = risk is Risk.WRITE or plan.preview in entry.preview
+    return entry.received if is_listed and is_as_shown and entry.id.startswith(call["id"].rpartition(":")[0]) else 0

@@ -1,0 +1,96 @@
+"""A conversation and its tools, in the form that a weak model is shown, and the schema of what it may answer."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+
+from guards.models.messages import Part, assistant, human, part_of, system, with_record
+from persona import structured
+from persona.agents import EVERYDAY_TOOLS
+from tools.steering import STEERING
+
+Function = dict[str, Any]
+NOTE_CHARACTERS = 160
+MOST_CALLS = 8
+CHOICE = "structured"
+
+
+def choice_of(message: BaseMessage) -> dict[str, Any]:
+    """How the wrapper came to a message. Empty if a model made it unaided."""
+    return dict(message.response_metadata.get(CHOICE, {}))
+
+
+def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[BaseMessage]:
+    """Up to the end of the history. It is the same from one request to the next."""
+    common = [_signature(each) for each in functions if _is_common(each)]
+    examples = [
+        *structured.STEP_EXAMPLES,
+        *((structured.ASK_KIND.format(request=said), json.dumps(kind)) for said, kind in structured.KIND_EXAMPLES.items()),
+    ]
+    return [
+        *(each for each in messages if each.type == "system" and part_of(each) is Part.INSTRUCTION),
+        system("\n".join([structured.INSTRUCTIONS, *common])),
+        *(each for each in messages if part_of(each) is Part.BACKGROUND),
+        *(
+            with_record(message, part=Part.EXAMPLE.value, group=Part.EXAMPLE.value)
+            for asked, answer in examples
+            for message in (human(asked), assistant(answer))
+        ),
+        *(_converted(each) for each in messages if part_of(each) is Part.HISTORY),
+    ]
+
+
+def current(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[BaseMessage]:
+    """From the end of the history on."""
+    more = [_signature(each) for each in functions if not _is_common(each)]
+    rest = [_converted(each) for each in messages if each.type != "system" and part_of(each) is not Part.HISTORY]
+    return [*([human("\n".join([structured.MORE_TOOLS, *more]))] if more else []), *rest]
+
+
+def step_schema(functions: Sequence[Function]) -> dict[str, Any]:
+    note = {"type": "string", "maxLength": NOTE_CHARACTERS}
+    options = [_object(name={"const": each["name"]}, arguments=_closed(each["parameters"])) for each in functions]
+    calls = {"type": "array", "items": {"anyOf": options}, "minItems": 1, "maxItems": MOST_CALLS}
+    reply = _object(note=note, reply={"type": "string"})
+    return {"anyOf": [_object(note=note, calls=calls), reply]} if functions else reply
+
+
+def _object(**fields: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def _closed(parameters: dict[str, Any]) -> dict[str, Any]:
+    return parameters | {"additionalProperties": False}
+
+
+def _is_common(function: Function) -> bool:
+    return function["name"] in (*EVERYDAY_TOOLS, *STEERING)
+
+
+def _signature(function: Function) -> str:
+    """A third as long as its JSON schema."""
+    required, fields = function["parameters"].get("required", ()), function["parameters"]["properties"]
+    names = ", ".join(name + "?" * (name not in required) for name in fields)
+    hints = "".join(f"\n  {name}: {hint}" for name, field in fields.items() if (hint := _hint(field)))
+    return f"{function['name']}({names}): {function['description']}{hints}"
+
+
+def _hint(field: dict[str, Any]) -> str:
+    choices = "|".join(map(str, field.get("enum") or field.get("items", {}).get("enum") or ()))
+    parts = ", ".join(field.get("properties") or field.get("items", {}).get("properties") or ())
+    return " ".join(filter(None, (field.get("description"), choices, parts and f"{{{parts}}}")))
+
+
+def _converted(message: BaseMessage) -> BaseMessage:
+    """It keeps its record, which the guards go by."""
+    kwargs = message.additional_kwargs
+    if isinstance(message, ToolMessage):
+        return HumanMessage(structured.RESULT.format(tool=message.name, result=message.text), additional_kwargs=kwargs)
+    if isinstance(message, AIMessage):
+        calls = [(call["name"], call["args"]) for call in message.tool_calls]
+        return AIMessage(structured.step(choice_of(message).get("note", ""), message.text, calls), additional_kwargs=kwargs)
+    if part_of(message) in (Part.HISTORY, Part.REQUEST):
+        return HumanMessage(structured.SAID.format(request=message.text), additional_kwargs=kwargs)
+    return message

@@ -1,0 +1,123 @@
+"""The step in which an agent's model answers, or calls tools."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+from guards.errors import ModelError
+from guards.models.calls import Listener
+from guards.models.messages import human, with_record
+from guards.models.registry import Registry
+from guards.models.text_calls import new_id
+from memory.transcript import Transcript
+from nodes.agent import claims
+from nodes.agent.calls import new_call, without_repeats
+from nodes.agent.prompt import guidance, model_request, prompt_for, with_tool_rules
+from nodes.agent.structured import StructuredToolsModel, choice_of
+from nodes.agent.toolset import Toolset
+from nodes.events import current_thread
+from nodes.reply import ReplyBuffer, reply_message
+from nodes.state import Call, State, Update
+from persona import prompts
+from persona.agents import Agent
+from persona.core import Persona
+from tools.context import ModeSwitch
+from tools.forgetting import forget
+from tools.screen import look_at_screen
+from tools.steering import hand_over
+
+ENDS_THE_TURN = ("cancelled", "expired", "unknown")
+MOST_CALLS_AT_ONCE = 200
+
+
+@dataclass(frozen=True)
+class ThinkStep:
+    agent: Agent
+    persona: Persona
+    registry: Registry
+    toolset: Toolset
+    transcript: Transcript
+    switch: ModeSwitch
+    max_steps: int
+    now: Callable[[], datetime]
+
+    async def __call__(self, state: State) -> Update:
+        reply = ReplyBuffer(state["draft"] | {"text": ""}, state.get("told", []))
+        wanted: Update = {"calls": []}
+        try:
+            if not self._is_over(state, reply):
+                wanted |= await self._next(state, reply)
+        except ModelError as error:
+            reply.draft["error"] = str(error)
+        except asyncio.CancelledError:
+            # A cancelled run writes no checkpoint, so the next one takes this from the transcript.
+            if reply.shown:
+                await self.transcript.add(current_thread(), [reply_message(state, reply.draft, self.now())])
+            raise
+        return reply.update() | wanted
+
+    def _is_over(self, state: State, reply: ReplyBuffer) -> bool:
+        """With no more from the model, the record speaks for itself."""
+        if not state["actions"]:
+            return False
+        last, asked = state["actions"][-1], [each for each in state.get("steps", ()) if isinstance(each, AIMessage)]
+        if last["outcome"] in ENDS_THE_TURN or not (asked or last["tool"] == look_at_screen.name):
+            return True
+        if last["outcome"] == "done":
+            is_handed_over = last["tool"] == hand_over.name and last["arguments"]["agent"] != self.agent.name
+            # A reply after forgetting could only say the words again.
+            if is_handed_over or last["tool"] == forget.name or (asked and choice_of(asked[-1]).get("is_last")):
+                return True
+        if is_out := len(asked) >= self.max_steps:
+            reply.notice(f"I stopped after {self.max_steps} steps, the most for one request. Ask again to go on.")
+        return is_out
+
+    async def _next(self, state: State, reply: ReplyBuffer) -> Update:
+        return await self._decide(state, await self._prompt(state), self.toolset.shown(self.agent, state), reply)
+
+    async def _prompt(self, state: State) -> list[BaseMessage]:
+        opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
+        instructions = [guidance(self.agent, state, self.now())]
+        instructions += [human(prompts.PRIVATE_PARTS)] * model_request(self.agent, state, self.switch.mode).online
+        return prompt_for(state, opening, *instructions)
+
+    async def _decide(
+        self, state: State, messages: list[BaseMessage], tools: list[dict[str, Any]], reply: ReplyBuffer
+    ) -> Update:
+        ask = partial(self._ask, state, tools)
+        answer = await ask(messages, reply)
+        judge = partial(ask, [*messages, answer, human(prompts.CLAIM_QUESTION)])
+        if not answer.tool_calls and await claims.is_unfounded(state, answer, reply, judge):
+            answer = await ask([*messages, answer, human(prompts.NOTHING_WAS_DONE)], reply)
+            reply.draft["undone"] = True
+        if not answer.tool_calls:
+            reply.draft["undone"] = reply.draft.get("undone", False) or bool(choice_of(answer).get("wants_a_change"))
+            return {}
+        reply.withdraw()
+        if calls := without_repeats(answer.tool_calls[:MOST_CALLS_AT_ONCE], state["actions"], self.toolset.tools):
+            return _calling(state, answer.model_copy(update={"tool_calls": calls}))
+        if not state["actions"][-1]["changed"]:
+            await ask([*messages, human(prompts.REPEATED)], reply, tool_choice="none")
+        return {}
+
+    async def _ask(
+        self, state: State, tools: list[dict[str, Any]], messages: list[BaseMessage], listener: Listener, **options: Any
+    ) -> AIMessage:
+        request = model_request(self.agent, state, self.switch.mode)
+        wrap = partial(StructuredToolsModel.around, self.toolset.tools)
+        answer = await self.registry.chat_model(request, listener, wrap).bind_tools(tools).ainvoke(messages, **options)
+        return with_record(answer, group=answer.id, labels=sorted(listener.source.labels if listener.source else ()))
+
+
+def _calling(state: State, answer: AIMessage) -> Update:
+    calls: list[Call] = []
+    for each in answer.tool_calls:
+        each["id"] = each["id"] or new_id()
+        call = new_call(state["messages"][-1], [*state["actions"], *calls], each["name"], each["args"])
+        calls.append(call | {"call_id": str(each["id"]), "by_weak_model": bool(choice_of(answer))})
+    return {"calls": calls, "steps": [*state.get("steps", ()), answer]}

@@ -1,0 +1,36 @@
+"""Telling the backbone, while it is idle, how the next prompt will begin."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from langchain_core.messages import AnyMessage
+
+from guards.models.guarded import GuardedModel
+from guards.models.messages import Part, human
+from guards.models.warming import Warmer
+from nodes import window
+from nodes.agent.prompt import with_tool_rules
+from nodes.agent.structured import StructuredToolsModel
+from nodes.agent.toolset import Toolset
+from nodes.state import Summary
+from persona.agents import DEFAULT_AGENT
+from persona.core import Persona
+
+
+@dataclass(frozen=True)
+class PromptCache:
+    persona: Persona
+    toolset: Toolset
+    warmer: Warmer
+
+    def expect(self, summary: Summary | None = None, messages: Sequence[AnyMessage] = (), agent: str = DEFAULT_AGENT) -> None:
+        async def send(backbone: GuardedModel) -> None:
+            opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
+            tools = self.toolset.shown(self.toolset.agents[agent])
+            is_wrapped = backbone.deployment.is_weak and tools
+            model = StructuredToolsModel.around(self.toolset.tools, backbone) if is_wrapped else backbone
+            prompt = [*opening, *window.history(summary, messages), human(".", Part.REQUEST)]
+            await model.bind_tools(tools).ainvoke(prompt, max_tokens=1)
+
+        self.warmer.keep(send)

@@ -1,0 +1,1 @@
+"""The steps of the assistant graph, which every request passes through."""

@@ -1,0 +1,57 @@
+"""The table of commands: whole messages that need no model. All else, however like one of them, goes to a model."""
+
+import re
+from typing import NamedTuple
+
+from guards.phrases import DEVANAGARI, STOP, plain_words
+
+LONGEST_COMMAND = 200
+# Matched without regard to case and punctuation. Each is listed in docs/commands.md.
+TABLE = {
+    "time": r"(?:what time is it|what(?:s| is) the time)(?: in (?P<place>[\w ]+))?|kitne baje hain?|कितने बजे हैं",
+    "date": r"what(?:s| is) (?:the|todays) date|what day is (?:it|today)|आज क्या तारीख़? है",
+    "status": r"status",
+    "undo": r"undo(?: that)?",
+    "set_reminder": r"set a timer for (?P<span>\d{1,4} (?:second|minute|hour)s?)",
+    "list_reminders": r"(?:list|show) my (?:reminders|timers)",
+    "cancel_reminder": r"cancel (?:reminder|timer) (?P<which>\d{1,9})",
+    "list_routines": r"(?:list|show) my routines",
+    "cancel_routine": r"cancel routine (?P<which>\d{1,9})",
+    "go_online": r"go online",
+    "go_offline": r"go offline",
+    "stop_control": STOP.pattern,
+    "watch_screen": r"watch my screen",
+    "stop_watching": r"stop watching(?: my screen)?",
+    "be_brief": r"be brief(?:er)?",
+    "be_fuller": r"be more detailed",
+    "list_facts": r"what do you know about me",
+    "forget": r"forget (?:what i just said|(?P<what>fact \d{1,9}))",
+    "pause_learning": r"pause learning(?: for (?P<duration>\d{1,6} (?:minute|hour|day)s?))?",
+    "resume_learning": r"resume learning",
+    "delete_other_conversations": r"delete my other conversations",
+}
+# These take their text as it is.
+WITH_TEXT = {
+    "remember": r"remember that (?P<text>.+)",
+    "forget": r"forget (?:that |(?=everything about ))(?P<what>.+)",
+}
+COMMANDS = {name: re.compile(rf"(?:(?:hey )?jarvis )?(?:please )?(?:{form})(?: please)?") for name, form in TABLE.items()}
+
+
+class Command(NamedTuple):
+    name: str
+    arguments: dict[str, str]
+    in_hindi: bool = False
+
+
+def find_command(text: str) -> Command | None:
+    for name, form in WITH_TEXT.items():
+        if found := re.fullmatch(form, text.strip(), re.IGNORECASE | re.DOTALL):
+            return Command(name, {key: value.rstrip(".!। ") for key, value in found.groupdict().items()})
+    words = plain_words(text) if len(text) <= LONGEST_COMMAND else ""
+    for name, pattern in COMMANDS.items():
+        if found := pattern.fullmatch(words):
+            given = {key: value for key, value in found.groupdict().items() if value}
+            timer = {"text": f"Timer: {given['span']}"} if "span" in given else {}
+            return Command(name, given | timer, bool(DEVANAGARI.search(text)))
+    return None

@@ -1,0 +1,51 @@
+"""The step that readies what an agent will know: the relevant facts, a window that fits, and a summary of the rest."""
+
+from dataclasses import dataclass
+
+from guards import labels
+from guards.labels import Label
+from memory.settings import MemorySettings
+from memory.store import Memory
+from memory.wording import dated
+from nodes.events import current_thread
+from nodes.reply import ReplyBuffer
+from nodes.state import Recollection, State, Update
+from nodes.assistant.summaries import Summarizer
+
+WORDS_ONLY = "The embedding model is unavailable, so memory is searched by words alone. See `jarvis doctor`."
+
+
+@dataclass(frozen=True)
+class RecallStep:
+    settings: MemorySettings
+    memory: Memory
+    summarizer: Summarizer
+
+    async def __call__(self, state: State) -> Update:
+        reply = ReplyBuffer(state["draft"], state.get("told", []))
+        recalled = await self._facts(state, reply)
+        folded = await self._folded(state, reply)
+        return reply.update() | folded | {"recalled": recalled}
+
+    async def _facts(self, state: State, reply: ReplyBuffer) -> list[Recollection]:
+        if not self.settings.recalled_facts:
+            return []
+        request = state["messages"][-1]
+        found = await self.memory.facts_for(request.text, self.settings.recalled_facts)
+        for problem in [WORDS_ONLY] * found.words_only + self.memory.wiki.problems:
+            reply.notice(problem, once=True)
+        if found.facts:
+            await self.memory.ledger.note_use(found.facts, str(request.id))
+        return [
+            Recollection(text=dated(fact), labels=labels.merge([Label.MEMORY], fact.labels)) for fact in found.facts
+        ]
+
+    async def _folded(self, state: State, reply: ReplyBuffer) -> Update:
+        earlier = state["messages"][:-1]
+        if fold := self.summarizer.ready(current_thread(), earlier):
+            return fold.update()
+        if len(earlier) <= 2 or self.summarizer.fullness(earlier) <= 1:
+            return {}
+        reply.notice("This conversation is long, so I am summarizing its older turns.")
+        fold = await self.summarizer.fold(state.get("summary"), earlier)
+        return fold.update() if fold else {}

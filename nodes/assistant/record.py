@@ -1,0 +1,125 @@
+"""The last step: write the reply down, and get ready for the next turn."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from uuid import NAMESPACE_OID, uuid5
+
+from langchain_core.messages import AnyMessage
+
+from guards.labels import Label
+from guards.models.fitting import shortened, size
+from guards.models.messages import KEY, labels_of, record_of
+from nodes.agent.warming import PromptCache
+from nodes.reply import reply_message
+from guards import labels
+from guards.errors import Refused
+from guards.models import tokens
+from guards.models.registry import Registry
+from memory.store import Memory
+from memory.transcript import Message
+from nodes import window
+from nodes.action.executor import ToolExecutor
+from nodes.events import current_thread
+from nodes.reply import ReplyBuffer
+from nodes.assistant.reports import account_of_changes, report
+from nodes.state import NO_MODEL, Draft, State, Update
+from nodes.assistant.summaries import FOLD_WHEN_IDLE, FOLD_WITHOUT_MODEL, Summarizer
+from persona import prompts
+from persona.core import Persona
+from persona.responses import ResponseType
+
+
+# Of what tools gave, for later turns.
+KEPT_RESULT_TOKENS, KEPT_STEPS_TOKENS = 300, 700
+
+
+@dataclass(frozen=True)
+class RecordStep:
+    executor: ToolExecutor
+    cache: PromptCache
+    summarizer: Summarizer
+    memory: Memory
+    now: Callable[[], datetime]
+
+    async def __call__(self, state: State) -> Update:
+        reply = ReplyBuffer(state["draft"], state.get("told", []))
+        account = await self._account(state, reply) if state["actions"] else ""
+        *earlier, request = state["messages"]
+        desk = self.executor.services.desk
+        desk.control.end(current_thread())
+        desk.sight.drop(str(request.id))
+        turn = [request]
+        if reply.draft["text"]:
+            said = reply_message(state, reply.draft, self.now())
+            await self.memory.transcript.add(current_thread(), [said])
+            # A diff holds lines of files, which would reach the model without their label.
+            turn.append(window.to_window(replace(said, text=said.text.removesuffix(account).rstrip())))
+        self.memory.changed.set()
+        kept = [self._shortened(message) for message in turn]
+        if kept != turn:
+            reply.notice("That was long, so only its start and end stay in view for later questions.")
+        kept[1:1] = _kept_steps(state.get("steps", []))
+        folded = self._prepare_next(state, [*earlier, *kept])
+        return reply.update() | folded | {"messages": [*folded.get("messages", []), *kept]}
+
+    async def _account(self, state: State, reply: ReplyBuffer) -> str:
+        """Add what the record says to what the model said, and end the task's grants. Gives the diff's part."""
+        reply.shown, actions = reply.draft["text"], state["actions"]
+        parts = [] if reply.shown and not reply.draft["error"] else [report(actions, self.executor.tools)]
+        last, changes = actions[-1], ""
+        if (
+            not parts
+            and last["outcome"] != "done"
+            and last["result"] not in reply.shown
+            and "\n" not in last["result"]
+        ):
+            reply.notice(last["result"])
+        if any(each["changed"] for each in actions):
+            with suppress(Refused):
+                changes = await asyncio.to_thread(account_of_changes, await self.executor.context(state))
+            await self.executor.approvals.end_grants(current_thread())
+        if addition := "\n\n".join(filter(None, (*parts, changes))):
+            reply.text(f"\n\n{addition}" if reply.shown else addition)
+        return changes
+
+    def _shortened(self, message: AnyMessage) -> AnyMessage:
+        """The transcript has the whole of it."""
+        limit = self.summarizer.longest_message_tokens
+        text = tokens.clip(message.text, limit)
+        record = dict(record_of(message))
+        if "context" in record:
+            record["context"] = tokens.clip(record["context"], limit - tokens.count(text))
+        return message.model_copy(update={"content": text, "additional_kwargs": {KEY: record}})
+
+    def _prepare_next(self, state: State, messages: list[AnyMessage]) -> Update:
+        summary, fullness = state.get("summary"), self.summarizer.fullness(messages)
+        # Commands never pass through recall, so a long run of them is folded here.
+        if fullness > FOLD_WITHOUT_MODEL and (fold := self.summarizer.digest(summary, messages)):
+            return fold.update()
+        if not self.summarizer.ready(current_thread(), messages):
+            self.cache.expect(summary, messages, state["route"]["agent"])
+            if fullness > FOLD_WHEN_IDLE:
+                self.summarizer.fold_when_idle(current_thread(), summary, messages)
+        return {}
+
+
+def _kept_steps(steps: Sequence[AnyMessage]) -> list[AnyMessage]:
+    """The latest calls with their results, clipped. What the screen showed is not kept."""
+    kept: list[AnyMessage] = []
+    for _, group in groupby(reversed(steps), key=lambda each: record_of(each).get("group")):
+        step = [_clipped(each) for each in group][::-1]
+        if size(*step, *kept) > KEPT_STEPS_TOKENS or Label.SCREEN in labels_of(*step):
+            break
+        kept = step + kept
+    return kept
+
+
+def _clipped(message: AnyMessage) -> AnyMessage:
+    short = shortened(message, KEPT_RESULT_TOKENS)
+    if message.type == "tool" and short.text != message.text:
+        short.content = f"{short.text}\n{prompts.CLIPPED}"
+    return short

@@ -1,1 +1,0 @@
-"""Narrowing a small model's choices to what exists and what the owner typed."""

@@ -1,1 +1,0 @@
-"""The steps that deal with the screen."""
