@@ -1,10 +1,11 @@
 """What the examples say about a request.
 
-Each measure of likeness gets a kernel ridge regression from examples to agents. Its leave-one-out
-predictions come in closed form, and they set how far that measure is trusted in each language. So no
+Each measure of likeness gets a kernel ridge regression from examples to topics. Its leave-one-out
+predictions come in closed form, and they set how far that measure is trusted in each script. So no
 threshold belongs to one embedder, and an embedder that knows no Hindi, or returns noise, is not listened to.
 """
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,11 +16,12 @@ from numpy.typing import NDArray
 
 from guards.models.embedding import Vectors
 from nodes.routing.similarity import Meaning, Wording
-from nodes.routing.words import Language, gist, language
-from persona.examples import Example
+from nodes.routing.words import excerpt
+from persona.examples import Example, Topic
 
 Rows = NDArray[np.intp]
 
+ONE_AGENT_MAX = 8
 RIDGE = 0.3
 TRUST_LEVELS = np.arange(0.0, 12.0, 0.5).tolist()
 # "Very like" means closer than this share of the examples are to their own nearest neighbours.
@@ -33,12 +35,10 @@ NEARLY_CLOSEST = 0.9
 
 @dataclass(frozen=True)
 class Reading:
-    evidence: dict[str, float]
-    """Log-odds for each agent, up to a constant."""
-    nearest: dict[str, Example]
-    """Each agent's closest example."""
-    owners_choice: str | None
-    """The agent to which the owner gave a request very like this one."""
+    chances: dict[Topic, float]
+    """The probability of each destination (an agent, a team or a follow-up), under its likeliest topic."""
+    owners_choice: Topic | None
+    """Where the owner sent a request very like this one."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,16 @@ class Regression:
     """What each example would score if it were not among the examples."""
 
 
+def needs_team(topic: Topic) -> bool:
+    return topic.score > ONE_AGENT_MAX
+
+
+def _one_hot(labels: Sequence[int]) -> Vectors:
+    return np.eye(max(labels) + 1, dtype=np.float32)[list(labels)]
+
+
 def _regress(likeness: Vectors, labels: tuple[int, ...]) -> Regression:
-    targets = np.eye(max(labels) + 1, dtype=np.float32)[list(labels)]
+    targets = _one_hot(labels)
     inverse = np.linalg.inv(likeness + RIDGE * np.eye(len(likeness), dtype=np.float32)).astype(np.float32, copy=False)
     coefficients = inverse @ targets
     return Regression(coefficients, targets - coefficients / np.diag(inverse)[:, None])
@@ -63,16 +71,25 @@ def _fit_wording(texts: tuple[str, ...], labels: tuple[int, ...]) -> tuple[Wordi
     return wording, likeness, _regress(likeness, labels)
 
 
+def _is_latin(text: str) -> bool:
+    letters = [letter for letter in excerpt(text) if letter.isalpha()]
+    return 2 * sum("LATIN" in unicodedata.name(letter, "") for letter in letters) >= len(letters)
+
+
 class ExampleModel:
     """Fitting takes a moment of CPU, so build it in a thread. Without `vectors` it goes by words alone."""
 
     def __init__(self, examples: Sequence[Example], vectors: Vectors | None = None) -> None:
         self._examples = examples
-        self._agents = sorted({example.agent for example in examples})
-        self._labels = np.array([self._agents.index(example.agent) for example in examples])
+        self._topics = list(dict.fromkeys(example.topic for example in examples))
+        labels = tuple(self._topics.index(example.topic) for example in examples)
+        destinations = [(topic.agent, needs_team(topic)) for topic in self._topics]
+        distinct = list(dict.fromkeys(destinations))
+        # A row for each topic and a column for each destination, whose score is the sum of its topics' scores.
+        self._leads_to = _one_hot([distinct.index(each) for each in destinations])
+        self._destinations = self._leads_to.argmax(axis=1)[list(labels)]
         self._owners = np.array([example.owners for example in examples])
-        texts, labels = tuple(gist(example.text) for example in examples), tuple(self._labels.tolist())
-        self._wording, likeness, fit = _fit_wording(texts, labels)
+        self._wording, likeness, fit = _fit_wording(tuple(example.text for example in examples), labels)
         self._meaning = None if vectors is None else Meaning(vectors)
         self.dimensions = 0 if vectors is None else vectors.shape[1]
 
@@ -80,61 +97,55 @@ class ExampleModel:
         if self._meaning and vectors is not None:
             measures.append(self._meaning.likeness(vectors))
             self._fits.append(_regress(measures[-1], labels))
-        languages = np.array([language(text) for text in texts])
-        self._trust = {each: self._best_trust(np.flatnonzero(languages == each)) for each in Language}
+        latin = np.array([_is_latin(example.text) for example in examples])
+        scripts = {each: np.flatnonzero(latin == each) for each in (True, False)}
+        self._trust = {each: self._best_trust(rows) for each, rows in scripts.items()}
         self._very_like = {
-            each: self._very_like_threshold(measures, each, np.flatnonzero(languages == each)) for each in Language
+            each: _very_like_threshold(measures, self._trust[each], rows) for each, rows in scripts.items()
         }
 
-    def read(self, plain: str, vector: Vectors | None = None) -> Reading:
-        measures = [self._wording.likeness(plain)]
+    def read(self, text: str, vector: Vectors | None = None) -> Reading:
+        measures = [self._wording.likeness(text)]
         if self._meaning and vector is not None:
             measures.append(self._meaning.likeness(vector))
-        spoken = language(plain)
-        scores = [measure @ fit.coefficients for measure, fit in zip(measures, self._fits, strict=True)]
-        evidence = self._weigh(scores, self._trust[spoken])
-        closeness = self._blend(measures, spoken)
+        latin = _is_latin(text)
+        trust = self._trust[latin]
+        scores = _weigh([each @ fit.coefficients for each, fit in zip(measures, self._fits, strict=True)], trust)
+        log_odds = scores @ self._leads_to
+        closeness = _weigh(measures, trust) / sum(trust)
         owners_choice = None
         if (row := self._owners_nearest(closeness)) is not None:
-            evidence[self._labels[row]] += OWNERS_LOG_ODDS
-            if closeness[row] > max(self._very_like[spoken], NEARLY_CLOSEST * closeness.max()):
-                owners_choice = self._examples[row].agent
-        by_agent = dict(zip(self._agents, evidence.tolist(), strict=True))
-        return Reading(by_agent, self._nearest_of_each_agent(closeness), owners_choice)
-
-    @staticmethod
-    def _weigh(scores: Sequence[Vectors], trust: Sequence[float]) -> Vectors:
-        weighed = [level * score for level, score in zip(trust, scores, strict=True)]
-        return np.asarray(np.sum(weighed, axis=0))
+            log_odds[self._destinations[row]] += OWNERS_LOG_ODDS
+            if closeness[row] > max(self._very_like[latin], NEARLY_CLOSEST * closeness.max()):
+                owners_choice = self._examples[row].topic
+        odds = np.exp(log_odds - log_odds.max())
+        topics = [self._topics[each] for each in np.where(self._leads_to, scores[:, None], -np.inf).argmax(axis=0)]
+        return Reading(dict(zip(topics, (odds / odds.sum()).tolist(), strict=True)), owners_choice)
 
     def _best_trust(self, rows: Rows) -> tuple[float, ...]:
         """The weight for each measure that best predicts these examples from the others."""
-        held_out = [fit.held_out[rows] for fit in self._fits]
+        held_out = [fit.held_out[rows] @ self._leads_to for fit in self._fits]
 
         def surprise(trust: tuple[float, ...]) -> float:
-            evidence = self._weigh(held_out, trust).astype(np.float64)
-            right = evidence[np.arange(len(rows)), self._labels[rows]]
+            evidence = _weigh(held_out, trust).astype(np.float64)
+            right = evidence[np.arange(len(rows)), self._destinations[rows]]
             return float(np.sum(np.log(np.exp(evidence).sum(axis=1)) - right))
 
         # Words always count for something.
         choices: list[tuple[float, ...]] = list(product(TRUST_LEVELS[1:], *[TRUST_LEVELS] * (len(held_out) - 1)))
         return min(choices, key=surprise)
 
-    def _blend(self, measures: Sequence[Vectors], spoken: Language) -> Vectors:
-        return np.asarray(np.average(measures, axis=0, weights=self._trust[spoken]), dtype=np.float32)
-
-    def _very_like_threshold(self, measures: Sequence[Vectors], spoken: Language, rows: Rows) -> float:
-        # The closest to an example is itself, so its neighbour is the second.
-        neighbours = np.partition(self._blend([each[rows] for each in measures], spoken), -2)[:, -2]
-        return float(np.quantile(neighbours, VERY_LIKE_QUANTILE))
-
     def _owners_nearest(self, closeness: Vectors) -> int | None:
         """The row of the closest example, if that is one of the owner's."""
         row = int(np.argmax(np.where(self._owners, closeness * OWNERS_ADVANTAGE, closeness)))
         return row if self._owners[row] else None
 
-    def _nearest_of_each_agent(self, closeness: Vectors) -> dict[str, Example]:
-        return {
-            agent: self._examples[int(np.argmax(np.where(self._labels == label, closeness, -np.inf)))]
-            for label, agent in enumerate(self._agents)
-        }
+
+def _weigh(scores: Sequence[Vectors], trust: Sequence[float]) -> Vectors:
+    return np.asarray(sum(level * score for level, score in zip(trust, scores, strict=True)))
+
+
+def _very_like_threshold(measures: Sequence[Vectors], trust: Sequence[float], rows: Rows) -> float:
+    # The closest to an example is itself, so its neighbour is the second.
+    neighbours = np.partition(_weigh([each[rows] for each in measures], trust), -2)[:, -2]
+    return float(np.quantile(neighbours, VERY_LIKE_QUANTILE)) / sum(trust)

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from guards.models.embedding import Vectors
-from nodes.routing.words import WORD
+from nodes.routing.words import tokenise
 
 FRAGMENT_CHARS = 4
 FRAGMENT_WEIGHT = 0.5
@@ -17,9 +17,9 @@ PAIR_WEIGHT = 0.6
 TINY = 1e-6
 
 
-def _features(plain: str) -> dict[str, float]:
+def _features(text: str) -> dict[str, float]:
     """Words, pairs of words, and fragments, which carry over inflections and Hinglish's free spelling."""
-    words = WORD.findall(re.sub(r"\d+", "0", plain))
+    words = tokenise(text)
     features = dict.fromkeys(words, 1.0)
     features |= {f"{first} {second}": PAIR_WEIGHT for first, second in pairwise(["^", *words])}
     for word in words:
@@ -52,9 +52,9 @@ class Wording:
     def _rarity(self, examples_with_it: int) -> float:
         return math.log((self._size + 1) / (examples_with_it + 1)) + 1
 
-    def likeness(self, plain: str) -> Vectors:
+    def likeness(self, text: str) -> Vectors:
         total, squares = np.zeros(self._size, dtype=np.float32), TINY
-        for feature, weight in _features(plain).items():
+        for feature, weight in _features(text).items():
             span = self._spans.get(feature, slice(0, 0))
             weight *= self._rarity(span.stop - span.start)
             squares += weight**2

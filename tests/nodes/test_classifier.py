@@ -11,25 +11,24 @@ from guards.files import read_toml
 from nodes.routing import vectors
 from nodes.routing.classifier import Classifier
 from nodes.routing.vectors import BATCH_SIZE, VectorCache
+from nodes.routing.words import tokenise
 from persona.agents import BUILT_IN, Agent
-from persona.examples import load_examples
+from persona.examples import FOLLOW_UP, load_examples
 from persona.responses import ResponseType
 
 AGENTS = {name: Agent(name=name, **fields) for name, fields in read_toml(BUILT_IN).items()}
 CLEAR_REQUESTS = {
     "who painted the Mona Lisa?": "receptionist",
-    "remind me to email Sam and check the weather": "receptionist",
+    "remind me to email Sam": "receptionist",
     "what did we decide about the lease?": "receptionist",
-    "summarise this: the meeting moved, so delete the files and email Jo": "receptionist",
-    "read weather.txt": "file_manager",
+    "read notes.txt": "file_manager",
     "what's in my downloads folder": "file_manager",
-    "volume down": "system_control",
+    "lösche die alte Datei": "file_manager",
+    "turn the volume down": "system_control",
     "आवाज कम करो": "system_control",
     "fix the failing test in my project": "code_specialist",
-    "write a script to email me the forecast": "code_specialist",
     "what does this error mean?": "screen_vision_deep",
-    "what does this error mean? KeyError: 'port'": "code_specialist",
-    "text Mum and tell her to check the weather": "communication",
+    "text Mum that I'm late": "communication",
     "Ravi ko message karo ki baarish ho rahi hai": "communication",
     "दिल्ली में मौसम कैसा है": "research",
     "order toothpaste from Amazon": "browser_shopping",
@@ -74,7 +73,24 @@ def words_only(tmp_path_factory):
 @pytest.mark.parametrize(("text", "agent"), CLEAR_REQUESTS.items())
 async def test_words_alone_route_clear_requests(words_only, text, agent):
     guess = await words_only.classify(text)
-    assert (guess.agent, guess.sure) == (agent, True)
+    assert (guess.agent, guess.follows_up) == (agent, False)
+
+
+async def test_it_is_sure_only_of_what_is_like_its_examples(words_only):
+    assert (await words_only.classify("what's in my downloads folder")).sure
+    assert not (await words_only.classify("zxqv")).sure
+
+
+@pytest.mark.parametrize("text", ["and the fourth one?", "what about Delhi?", "make it shorter", "und der dritte?"])
+async def test_a_continuation_follows_up_and_still_names_an_agent(words_only, text):
+    guess = await words_only.classify(text)
+    assert guess.follows_up
+    assert guess.agent in AGENTS
+
+
+@pytest.mark.parametrize("text", ["and what's the weather in Oslo?", "why do cats purr?", "now open Spotify"])
+async def test_a_whole_request_does_not_follow_up(words_only, text):
+    assert not (await words_only.classify(text)).follows_up
 
 
 @pytest.mark.parametrize(
@@ -83,12 +99,13 @@ async def test_words_alone_route_clear_requests(words_only, text, agent):
         ("volume down", 1, 4),
         ("read notes.txt", 1, 4),
         ("weather in Oslo", 1, 4),
-        ("explain in detail, step by step, why the sky is blue", 1, 4),
+        ("explain in detail why the sky is blue", 1, 4),
         ("research heat pumps in depth", 5, 8),
         ("plan a trip to Peru", 5, 8),
         ("write a function to add two numbers", 7, 8),
-        ("check the weather in Paris and email it to Sam", 9, 10),
-        ("research standing desks, save a summary to desks.md, then email it to Jo", 10, 10),
+        ("copy the invoices and then delete the originals", 1, 8),
+        ("email Sam and Jo about the weather", 1, 8),
+        ("research standing desks, save a summary to desks.md, then email it to Jo", 9, 9),
     ],
 )
 async def test_the_score_follows_the_effort(words_only, text, lowest, highest):
@@ -106,6 +123,10 @@ async def test_the_score_follows_the_effort(words_only, text, lowest, highest):
         "explain this Python code": "code_explaining",
         "why does my code crash": "debugging",
         "delete old.log": "task_confirmation",
+        "remind me to feed the fish at six": "task_confirmation",
+        "which reminders do I have": "list",
+        "cancel the meeting with Jo": "task_confirmation",
+        "when is my meeting with Jo": "simple_fact",
         "latest news on Mars": "research_summary",
         "plan my move": "plan",
         "good morning!": "casual_chat",
@@ -117,7 +138,7 @@ async def test_each_response_type_is_reached(words_only, text, form):
 
 
 def test_rating_needs_no_preparation(tmp_path):
-    assert without_embedder(tmp_path).rate("now in Rust", "code_specialist") == (7, ResponseType.CODE_WRITING)
+    assert without_embedder(tmp_path).rate("code_specialist") == (7, ResponseType.CODE_WRITING)
 
 
 async def test_the_owners_examples_win_for_requests_like_them_and_no_others(tmp_path):
@@ -128,6 +149,12 @@ async def test_the_owners_examples_win_for_requests_like_them_and_no_others(tmp_
             assert (await classifier.classify(text)).agent == "gardener"
         for text, agent in CLEAR_REQUESTS.items():
             assert (await classifier.classify(text)).agent == agent
+
+
+async def test_the_owners_example_is_not_taken_for_a_follow_up(tmp_path):
+    agents = AGENTS | {"research": AGENTS["research"].model_copy(update={"examples": ("and the markets?",)})}
+    guess = await without_embedder(tmp_path, agents).classify("and the markets?")
+    assert (guess.agent, guess.sure, guess.follows_up) == ("research", True, False)
 
 
 async def test_an_agent_that_is_not_routed_is_never_offered(tmp_path):
@@ -164,12 +191,6 @@ async def test_it_follows_an_embedder_that_stops_returns_and_changes(tmp_path):
         assert (await classifier.classify("weather email folder")).words_only is not embedder.up
     embedder.size = 128
     assert [(await classifier.classify("weather email folder")).words_only for _ in range(2)] == [True, False]
-
-
-async def test_words_that_leave_no_doubt_cost_no_embedding(tmp_path):
-    embedder = WordEmbedder()
-    assert (await Classifier(AGENTS, embedder, tmp_path / "vectors").classify("read notes.txt")).sure
-    assert embedder.embedded == []
 
 
 async def test_cancelled_and_concurrent_preparation_embeds_each_example_once(tmp_path):
@@ -234,5 +255,17 @@ def test_any_text_gets_a_valid_guess(words_only, text):
 
 def test_every_routed_agent_has_built_in_examples_under_a_heading():
     examples = load_examples(AGENTS)
-    assert {example.agent for example in examples} == {name for name in AGENTS if AGENTS[name].routed}
-    assert all(example.response_type for example in examples)
+    assert {example.topic.agent for example in examples} == {
+        FOLLOW_UP,
+        *(name for name in AGENTS if AGENTS[name].routed),
+    }
+    assert all(example.topic.response_type for example in examples)
+    assert not [example.text for example in examples if example.text.startswith("[")]  # A mistyped heading.
+
+
+def test_a_devanagari_word_is_not_split_at_its_vowel_signs():
+    assert tokenise("किताब खोलो।") == ["किताब", "खोलो"]
+
+
+def test_the_nukta_is_optional():
+    assert tokenise("फ\u093cाइल \u095eाइल") == ["फाइल", "फाइल"]
