@@ -17,7 +17,6 @@ from memory.transcript import Transcript
 from nodes import confirm
 from nodes.events import Event
 from nodes.request import Request
-from nodes.routine_commands import REMINDER
 from tools.recurrence import next_time
 
 log = logging.getLogger(__name__)
@@ -64,9 +63,8 @@ class Unattended:
         return events
 
     async def _start(self, routine: Routine) -> None:
-        if reminding := REMINDER.match(routine.request):
-            text = routine.request[reminding.end() :].strip().removeprefix("to ")
-            return await self.reminders.add(text or "Alarm", routine.due)
+        if routine.reminder:
+            return await self.reminders.add(routine.reminder, routine.due)
         prefix = f"routine-{routine.id}-"
         if any(each.thread_id.startswith(prefix) for each in await self.approvals.open_questions()):
             return None  # Its last run is still waiting for the owner.

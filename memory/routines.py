@@ -15,6 +15,16 @@ MIGRATIONS = (
     );
     CREATE TABLE unattended (thread_id TEXT PRIMARY KEY, finished INTEGER NOT NULL, problem TEXT NOT NULL)
     """,
+    # In the first format, a routine only reminded if its request began "remind me" or "wake me", with or without "up".
+    """
+    ALTER TABLE routines ADD COLUMN reminder TEXT;
+    UPDATE routines SET reminder = substr(request, instr(lower(request), ' me') + 3)
+        WHERE lower(request) || ' ' GLOB 'remind me[^a-z0-9_]*' OR lower(request) || ' ' GLOB 'wake me[^a-z0-9_]*';
+    UPDATE routines SET reminder = substr(reminder, 4) WHERE lower(reminder) || ' ' GLOB ' up[^a-z0-9_]*';
+    UPDATE routines SET reminder = trim(reminder);
+    UPDATE routines SET reminder = substr(reminder, 4) WHERE reminder GLOB 'to *';
+    UPDATE routines SET reminder = 'Alarm' WHERE reminder = ''
+    """,
 )
 
 
@@ -25,18 +35,22 @@ class Routine:
     schedule: str
     """In words."""
     rule: str
-    """The same as an iCalendar RRULE, by the wall clock."""
+    """The same in iCalendar's terms, by the wall clock: an RRULE a line, after a DTSTART if it needs one."""
     labels: list[str]
     due: datetime
+    reminder: str | None = None
+    """If it only reminds, the words to show. Its request is then never run."""
 
 
 class Routines:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def add(self, request: str, schedule: str, rule: str, labels: Sequence[str], due: datetime) -> None:
-        values = (request, schedule, rule, json.dumps(labels), due.isoformat())
-        await self._database.query("INSERT INTO routines VALUES (NULL, ?, ?, ?, ?, ?)", *values)
+    async def add(
+        self, request: str, schedule: str, rule: str, labels: Sequence[str], due: datetime, reminder: str | None = None
+    ) -> None:
+        values = (request, schedule, rule, json.dumps(labels), due.isoformat(), reminder)
+        await self._database.query("INSERT INTO routines VALUES (NULL, ?, ?, ?, ?, ?, ?)", *values)
 
     async def all(self) -> list[Routine]:
         rows = await self._database.query("SELECT * FROM routines ORDER BY id")
@@ -48,6 +62,7 @@ class Routines:
                 row["rule"],
                 json.loads(row["labels"]),
                 datetime.fromisoformat(row["due"]),
+                row["reminder"],
             )
             for row in rows
         ]
