@@ -88,6 +88,8 @@ class Context:
     is_exposed: bool = True
     """Whether the model has seen anything private or untrusted."""
     search_results: str = ""
+    from_owner: bool = False
+    """The call came from the table of commands, and no model wrote it."""
     abandon: threading.Event = field(default_factory=threading.Event)
     """Set when the owner cancels the request."""
 

@@ -1,54 +1,132 @@
-"""Schedules as people say them: "every weekday at 8", "on Mondays at 6pm", "every 2 hours"."""
+"""A repeat, with its day and times, as an iCalendar rule. It is read whole, or refused."""
 
 import re
-from datetime import datetime
+from datetime import UTC, date, datetime, timedelta
 
 from dateutil.rrule import rrulestr
 
 from guards.errors import BadInput
-from tools.when import CLOCK, COUNT, PARTS_OF_DAY, WEEKDAYS, count_of, in_zone_of, time_of_day
+from tools import when
+from tools.when import AND, WEEKDAY, WEEKDAYS, Parts
 
 LEAST_MINUTES = 5
-A_DAY = rf"(?:{'|'.join(WEEKDAYS)}|week ?day|work(?:ing )?day|weekend)"
-PART = "|".join(PARTS_OF_DAY)
-ORDINAL = r"(?:on )?the (?P<date>\d{1,2})(?:st|nd|rd|th)"
-DAYS = (
-    rf"(?:every|each) (?:{A_DAY}(?:(?:,|,? and) {A_DAY})*(?: (?:{PART}))?|day|{PART}|week(?: on {A_DAY}s?)?"
-    r"|month(?: on the \d{1,2}(?:st|nd|rd|th))?)"
-    rf"|(?:on )?{A_DAY}s(?:(?:,|,? and) {A_DAY}s)*|daily|on the \d{{1,2}}(?:st|nd|rd|th) of (?:every|each) month"
-)
-AT = rf"(?:(?:at )?(?:{CLOCK})|at (?:noon|midnight))(?: in the (?:{PART}))?"
-INTERVAL = rf"every (?:(?P<count>{COUNT}) )?(?P<unit>hour|minute)s?|hourly"
-SCHEDULE = re.compile(rf"\b(?:(?:{AT},? )?(?:{DAYS})(?:,? {AT})?|{INTERVAL})(?!\w)", re.IGNORECASE)
+ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
+GROUPS = {"day": range(7), "daily": range(7), "weekday": range(5), "workday": range(5), "weekend": range(5, 7)}
+
+EVERY = r"(?:every|each) "
+INTERVAL = rf"(?:of )?{EVERY}(?:([1-9]\d{{0,2}}) )?(minute|hour|day|week|month|year)s?|({'|'.join(ADVERBS)})"
+RUN = rf"({WEEKDAY}|{'|'.join(GROUPS)})s?(?:(?: to | through |-)({WEEKDAY})s?)?"
+RUNS = rf"{RUN}(?:{AND}{RUN})*"
+DAYS = rf"(?:{EVERY}|on |from )?{RUNS}(?:,? except (?:on )?{RUNS})?"
+REPEAT = rf"{INTERVAL}|{DAYS}"
+# In a phrase that may well name one moment, "Monday" and "Monday and Friday" don't say that it repeats.
+PLAIN_REPEAT = rf"(?!(?:on |from )?(?:{WEEKDAY}|day|weekday|workday|weekend)(?:{AND}(?:{WEEKDAY}))*$)(?:{REPEAT})"
 
 
 def rule_for(schedule: str, now: datetime) -> tuple[str, str]:
-    """The RRULE, and what it means in exact words."""
-    words = schedule.lower().strip()
-    if not (found := SCHEDULE.fullmatch(words)):
-        raise BadInput(f"I can't tell when '{schedule[:60]}' is. Say it like 'every weekday at 8' or 'every 2 hours'.")
-    if found["unit"] or words == "hourly":
-        minutes = int(count_of(found["count"] or "1") * (1 if found["unit"] == "minute" else 60))
-        if minutes < LEAST_MINUTES:
-            raise BadInput(f"A routine can run every {LEAST_MINUTES} minutes at most. Give a longer time.")
-        return f"FREQ=MINUTELY;INTERVAL={minutes}", words
-    date = re.search(ORDINAL, words)
-    hour, minute = (0, 0) if "midnight" in words else time_of_day(re.sub(ORDINAL, "", words))
-    if hour > 23 or minute > 59 or (date and not 1 <= int(date["date"]) <= 31):
-        raise BadInput(f"'{schedule[:60]}' has a time or a day that doesn't exist. Correct it.")
-    at, clock = f"BYHOUR={hour};BYMINUTE={minute};BYSECOND=0", f"at {hour:02}:{minute:02}"
-    if "month" in words:
-        day = int(date["date"]) if date else 1
-        return f"FREQ=MONTHLY;BYMONTHDAY={day};{at}", f"on day {day} of each month {clock}"
-    days = [name for name in WEEKDAYS if name in words] + WEEKDAYS[5:] * ("weekend" in words)
-    days += WEEKDAYS[:5] * bool(re.search(r"week ?day|work", words))
-    days = days or ([WEEKDAYS[now.weekday()]] if "week" in words else WEEKDAYS)
-    names = "day" if days == WEEKDAYS else "weekday" if days == WEEKDAYS[:5] else " and ".join(map(str.title, days))
-    return f"FREQ=WEEKLY;BYDAY={','.join(name[:2].upper() for name in days)};{at}", f"every {names} {clock}"
+    """The rule for a whole phrase such as "every weekday at 8", and what it means in exact words."""
+    words = when.tidy(schedule)
+    parts = when.split(words, {"repeat": REPEAT, "day": when.DAY, "time": when.TIMES})
+    if not parts or "repeat" not in parts:
+        raise BadInput(f"I can't tell when '{words}' is. Say it like 'every weekday at 8' or 'every 2 hours'.")
+    return rule_of(Parts(**checked(parts)), now)
+
+
+def checked(phrase: dict[str, str]) -> dict[str, str]:
+    """A phrase's parts, unless one may be where the repeat ends, as in "every hour tomorrow"."""
+    if repeat := phrase.get("repeat"):
+        takes_a_day = _interval(repeat)[1] in ("week", "month", "year")
+        if "span" in phrase or ("day" in phrase and not takes_a_day):
+            raise BadInput(f"'{repeat}' goes on until it is cancelled. Give it with a time of day only.")
+    return phrase
+
+
+def rule_of(parts: Parts, now: datetime) -> tuple[str, str]:
+    """The day is the one on which it falls or from which it starts."""
+    if not re.fullmatch(REPEAT, parts.repeat):
+        raise when.unreadable("repeat", parts.repeat)
+    (count, unit), today = _interval(parts.repeat), now.date()
+    if any(span := when.span_of(parts.span)) and span != when.span_of(f"{count} {unit or 'day'}"):
+        raise BadInput("A repeat takes no span, and goes on until it is cancelled. Give its day and time instead.")
+    start = when.day_of(parts.day, today) if parts.day else today
+    if not today <= start <= today + when.FURTHEST:
+        raise BadInput(f"'{parts.day}' has passed, or is over ten years away. Ask the owner for another day.")
+    if unit in ("minute", "hour"):
+        if parts.time or start != today:
+            raise BadInput(f"'{parts.repeat}' counts from now. Give it no day or time, or give 'daily' and each time.")
+        return _by_elapsed_time(count, unit)
+    times = sorted({readings[0] for readings in when.times_of(parts.time or when.USUAL_TIME)})
+    if count > 1 and start == today and times[-1] <= now.time() and when.weekday_of(parts.day) is not None:
+        start += timedelta(7)  # As for one moment, a weekday whose time has passed is next week's.
+    days, meaning = _by_the_calendar(parts, start)
+    rules = [f"{days};BYHOUR={each.hour};BYMINUTE={each.minute};BYSECOND=0" for each in times]
+    if count > 1 or start > today:
+        rules = [f"DTSTART:{start:%Y%m%d}T000000", *(f"RRULE:{each};INTERVAL={count}" for each in rules)]
+    return "\n".join(rules), f"{meaning} at {' and '.join(f'{each:%H:%M}' for each in times)}"
+
+
+def _interval(repeat: str) -> tuple[int, str]:
+    """Its unit is empty if it names days instead."""
+    found = re.fullmatch(INTERVAL, repeat)
+    return (int(found[1] or 1), found[2] or ADVERBS[found[3]]) if found else (1, "")
+
+
+def _every(count: int, unit: str) -> str:
+    return f"every {unit}" if count == 1 else f"every {count} {unit}s"
+
+
+def _by_elapsed_time(count: int, unit: str) -> tuple[str, str]:
+    if (minutes := count * (60 if unit == "hour" else 1)) < LEAST_MINUTES:
+        raise BadInput(f"It can repeat every {LEAST_MINUTES} minutes at most. Give a longer time.")
+    return f"FREQ=MINUTELY;INTERVAL={minutes}", _every(count, unit)
+
+
+def _by_the_calendar(parts: Parts, start: date) -> tuple[str, str]:
+    (count, unit), weekday = _interval(parts.repeat), when.weekday_of(parts.day)
+    every = _every(count, unit)
+    if unit == "day":
+        return "FREQ=DAILY", every
+    if unit in ("month", "year"):
+        if weekday is not None or (unit == "year" and not parts.day):
+            raise BadInput(f"'{parts.repeat}' needs a date as its day, like '15th' or '3 April'. Ask the owner which.")
+        number = start.day if parts.day else 1
+        on, short = (
+            (f"BYMONTHDAY={number},-1;BYSETPOS=1", " (or the last)") if number > 28 else (f"BYMONTHDAY={number}", "")
+        )
+        if unit == "year":
+            return f"FREQ=YEARLY;BYMONTH={start.month};{on}", f"{every} on {number} {start:%B}"
+        return f"FREQ=MONTHLY;{on}", f"on day {number}{short} of {'each month' if count == 1 else every}"
+    days = [start.weekday()] if unit else _weekdays(parts.repeat)
+    if weekday is not None and weekday not in days:
+        raise BadInput(f"'{parts.day}' is not one of '{parts.repeat}'. Give only the one that the owner said.")
+    names = "weekday" if days == [*range(5)] else " and ".join(WEEKDAYS[each].title() for each in days)
+    rule = f"FREQ=WEEKLY;BYDAY={','.join(WEEKDAYS[each][:2].upper() for each in days)}"
+    return rule, f"every {names}" if count == 1 else f"{every} on {names}"
+
+
+def _weekdays(repeat: str) -> list[int]:
+    wanted, _, excepted = repeat.partition(" except ")
+    if not (days := _named(wanted) - _named(excepted)):
+        raise BadInput(f"'{repeat}' leaves no day. Ask the owner on which days.")
+    return sorted(days)
+
+
+def _named(runs: str) -> set[int]:
+    days: set[int] = set()
+    for first, last in re.findall(rf"\b{RUN}\b", runs):
+        start, end = when.weekday_of(first), when.weekday_of(last or first)
+        if start is not None and end is not None:
+            days |= {(start + step) % 7 for step in range((end - start) % 7 + 1)}
+        elif last:
+            raise when.unreadable("repeat", runs)
+        else:
+            days |= set(GROUPS[first])
+    return days
 
 
 def next_time(rule: str, now: datetime) -> datetime:
-    wall = now.replace(tzinfo=None, microsecond=0)
-    following = rrulestr(rule, dtstart=wall).after(wall)
-    assert following
-    return in_zone_of(following, now)
+    """Always after now, even in the hour that the clocks repeat."""
+    # Minutes are elapsed time, and days keep the time on the clock.
+    start = (now.astimezone(UTC) if "FREQ=MINUTELY" in rule else now.replace(tzinfo=None)).replace(microsecond=0)
+    following = (when.in_zone_of(each, now) for each in rrulestr(rule, dtstart=start).xafter(start))
+    return next(each for each in following if each.timestamp() > now.timestamp())

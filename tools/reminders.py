@@ -1,86 +1,145 @@
-"""Timers and reminders."""
+"""Timers and reminders. One that repeats is stored as a routine that only reminds."""
 
-import re
 from datetime import datetime
+from typing import Annotated
 
-from guards.errors import BadInput, NotFound
+from pydantic import Field
+
+from guards.errors import BadInput
 from guards.risk import Risk
 from memory.reminders import Reminder
-from tools import when as times
+from memory.routines import Routine
+from tools import recurrence
 from tools.context import Context
-from tools.tool import Plan, tool
+from tools.routines import Which, choose, labels_for_new, private_line, with_labels, within_limit
+from tools.tool import Plan, Result, tool
+from tools.when import GRAMMARS, MONTHS, USUAL_TIME, WEEKDAYS, Parts, moments, parts_of, span_of, tidy
+from tools.when import moment_in_words as moment_in_words
 from tools.wording import listed
 
-KINDS = r"(?:timer|reminder|alarm)s?"
-LONGEST_TEXT = 500
-FILLER = re.compile(rf"\b(?:my|the|a|about|to|for|number|{KINDS})\b")
+NO_TIME = f" No time was given, so I used {USUAL_TIME}."
 
-
-@tool(
-    Risk.SCHEDULE,
-    cues=(
-        rf"^(?:remind|wake|nudge|ping|alert) me|^(?:set|start|create|add|make)(?: \S+){{0,4}} {KINDS}"
-        rf"|yaad dila\w*|{KINDS} laga\w*"
-    ),
-    deeds="set scheduled added created started remind wake notify alert",
+# The canonical forms, which constrain a weak model's output. They keep to the syntax that llama.cpp converts.
+_AMOUNT = "[0-9]{1,4} (second|minute|hour|day|week|month|year)s?"
+_WEEKDAY = f"({'|'.join(WEEKDAYS)})"
+_MONTH = f"({'|'.join(MONTHS).title()})"
+_CLOCK = "[0-9]{1,2}(:[0-9]{2})?(am|pm)?"
+SPAN_FORM = f"^({_AMOUNT}( {_AMOUNT})?)?$"
+DAY_FORM = (
+    f"^(today|tomorrow|day after tomorrow|(next )?{_WEEKDAY}|{_WEEKDAY} next week"
+    f"|([0-9]{{1,2}} {_MONTH}|{_MONTH} [0-9]{{1,2}})( [0-9]{{4}})?|[0-9]{{1,2}}(st|nd|rd|th)?"
+    "|[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}/[0-9]{1,2}(/[0-9]{4})?)?$"
 )
-def set_reminder(context: Context, when: str, text: str) -> Plan:
-    """Set a timer or a reminder. `when` is like "in 10 minutes" or "tomorrow at 9am"."""
-    now, text = context.services.now, " ".join(text.split())[:LONGEST_TEXT] or "Timer"
-    times.resolve(when, now())
+TIME_FORM = f"^({_CLOCK}(, {_CLOCK}){{0,5}})?$"
+REPEAT_FORM = (
+    f"^(daily|weekdays|weekends|weekly|monthly|yearly|daily except {_WEEKDAY}|{_WEEKDAY} to {_WEEKDAY}"
+    f"|{_WEEKDAY}(, {_WEEKDAY}){{0,5}}|every [1-9][0-9]{{0,2}} (minute|hour|day|week|month)s?)?$"
+)
+
+Span = Annotated[str, Field(description="from now: 25 minutes, 2 days", json_schema_extra={"pattern": SPAN_FORM})]
+Day = Annotated[str, Field(description="tomorrow, friday, 3 April", json_schema_extra={"pattern": DAY_FORM})]
+Time = Annotated[str, Field(description="21:00, 9am", json_schema_extra={"pattern": TIME_FORM})]
+Repeat = Annotated[
+    str, Field(description="daily, weekdays, monday, every 2 hours", json_schema_extra={"pattern": REPEAT_FORM})
+]
+Phrase = Annotated[str, Field(json_schema_extra={"hidden": True})]
+
+
+@tool(Risk.SCHEDULE)
+async def set_reminder(
+    context: Context, text: str, span: Span = "", day: Day = "", time: Time = "", repeat: Repeat = "", when: Phrase = ""
+) -> Plan:
+    """Set a timer or a reminder. Give only the parts that the owner said."""
+    now, text = context.services.now, within_limit(" ".join(text.split())) or "Timer"
+    named = {"span": span, "day": day, "time": time, "repeat": repeat}
+    given = {name: tidy(value) for name, value in named.items() if value.strip()}
+    parts = _merged(given, when, now())
+    if parts.repeat:
+        return await _repeating(context, text, parts)
+    planned = _in_words(moments(parts, now()), now())
+    days, elapsed = span_of(parts.span)
+    assumed = bool(parts.day) and not (parts.time or elapsed)
 
     async def act() -> str:
-        due = times.resolve(when, now())
-        await context.services.reminders.add(text, due)
-        return f"Set for {moment_in_words(due, now())}: {text}."
+        # A span counts from the owner's approval, which may come much later.
+        for due in (times := moments(_merged(given, when, start := now()), start)):
+            await context.services.reminders.add(text, due)
+        return f"Set for {_in_words(times, start)}: {text}.{NO_TIME * assumed}"
 
-    return Plan(f"Set a reminder ({when}): {text}", act)
+    # A preview that moved with the clock would be asked again and again.
+    moves = (days or elapsed) and not (parts.time or assumed)
+    return Plan(f"Set a reminder ({parts.span if moves else planned}): {text}", act)
 
 
-@tool(Risk.READ, cues=rf"(?:what|which|list|show|any|how long)(?: \S+){{0,4}} {KINDS}")
+def _merged(given: dict[str, str], phrase: str, now: datetime) -> Parts:
+    if not phrase.strip():
+        return Parts(**given)
+    said = recurrence.checked(parts_of(phrase, now, GRAMMARS | {"repeat": recurrence.PLAIN_REPEAT}))
+    one, other = Parts(**said | given), Parts(**given | said)
+    meaning = recurrence.rule_of if one.repeat else moments
+    if meaning(one, now) != meaning(other, now):
+        raise BadInput(f"'{phrase}' disagrees with the other parts. Give the time once, as the owner said it.")
+    return one
+
+
+async def _repeating(context: Context, text: str, parts: Parts) -> Plan:
+    now = context.services.now
+    rule, meaning = recurrence.rule_of(parts, now())
+    marks, assumed = await labels_for_new(context), not parts.time and meaning.endswith(USUAL_TIME)
+
+    async def act() -> str:
+        due = recurrence.next_time(rule, now())
+        await context.services.routines.add(f"Remind me: {text}", meaning, rule, marks, due, reminder=text)
+        return f"Set for {meaning}: {text}. The first is at {moment_in_words(due, now())}.{NO_TIME * assumed}"
+
+    return Plan(f"Set a reminder ({meaning}): {text}", act, fingerprint=rule)
+
+
+def _in_words(times: list[datetime], now: datetime) -> str:
+    return " and ".join(moment_in_words(each, now) for each in times)
+
+
+@tool(Risk.READ)
 def list_reminders(context: Context) -> Plan:
     """List the timers and reminders."""
 
-    async def act() -> str:
-        return (
-            _described(await context.services.reminders.all(), context.services.now())
-            or "You have no timers or reminders."
-        )
+    async def act() -> Result:
+        every, now = await _numbered(context), context.services.now()
+        lines = listed([_line(number, each, now) for number, each in every.items()])
+        repeating = [each for each in every.values() if isinstance(each, Routine)]
+        return with_labels(lines or "You have no timers or reminders.", repeating)
 
     return Plan("List the reminders", act)
 
 
-@tool(
-    Risk.SCHEDULE,
-    cues=rf"^(?:cancel|stop|delete|remove|clear)(?: \S+){{0,5}} {KINDS}",
-    deeds="cancelled canceled deleted removed stopped",
-)
-async def cancel_reminder(context: Context, which: str) -> Plan:
-    """Cancel a timer or reminder, by its number or some of its words, or "all"."""
-    reminders, now = context.services.reminders, context.services.now()
-    every, which = await reminders.all(), which.casefold()
-    words = FILLER.sub(" ", which).split()
-    pool = [each for each in every if "timer" in each.text.casefold()] if "timer" in which else every
-    everything = words[:1] == ["all"]
-    numbered = [each for each in every if words == [str(each.id)]]
-    chosen = numbered or [each for each in pool if everything or all(word in each.text.casefold() for word in words)]
-    if not chosen:
-        raise NotFound(f"No timer or reminder fits that.\n{_described(every, now)}".strip())
-    if len(chosen) > 1 and not everything:
-        raise BadInput(f"Several fit. Say which, as in 'cancel reminder {chosen[0].id}':\n{_described(chosen, now)}")
+@tool(Risk.SCHEDULE)
+async def cancel_reminder(context: Context, which: Which) -> Plan:
+    """Cancel a timer or a reminder."""
+    services, every = context.services, await _numbered(context)
+    texts = {number: _text(each) for number, each in every.items()}
+    lines = {number: _line(number, each, services.now()) for number, each in every.items()}
+    in_errors = {number: private_line(number, each) or lines[number] for number, each in every.items()}
+    numbers = choose(which, texts, in_errors, "timer or reminder")
+    chosen, described = [every[number] for number in numbers], listed([lines[number] for number in numbers])
 
-    async def act() -> str:
-        for reminder in chosen:
-            await reminders.remove(reminder)
-        return f"Cancelled:\n{_described(chosen, now)}"
+    async def act() -> Result:
+        for each in chosen:
+            await (services.routines.remove(each) if isinstance(each, Routine) else services.reminders.remove(each))
+        return with_labels(f"Cancelled:\n{described}", [each for each in chosen if isinstance(each, Routine)])
 
-    return Plan(f"Cancel:\n{listed([each.text for each in chosen])}", act, fingerprint=repr(chosen))
+    return Plan(f"Cancel:\n{described}", act)
 
 
-def _described(reminders: list[Reminder], now: datetime) -> str:
-    return listed([f"{each.text}, {moment_in_words(each.due, now)} (number {each.id})" for each in reminders])
+async def _numbered(context: Context) -> dict[str, Reminder | Routine]:
+    """The two stores count apart, so a repeating one's number has an R."""
+    once = {str(each.id): each for each in await context.services.reminders.all()}
+    return {**once, **{f"R{each.id}": each for each in await context.services.routines.all() if each.reminder}}
 
 
-def moment_in_words(due: datetime, now: datetime) -> str:
-    due = times.in_zone_of(due, now)
-    return f"{due:%H:%M} today" if due.date() == now.date() else f"{due:%H:%M} on {due:%A} {due.day} {due:%B %Y}"
+def _text(reminder: Reminder | Routine) -> str:
+    return (reminder.reminder or "") if isinstance(reminder, Routine) else reminder.text
+
+
+def _line(number: str, reminder: Reminder | Routine, now: datetime) -> str:
+    due = reminder.schedule if isinstance(reminder, Routine) else moment_in_words(reminder.due, now)
+    return f"{_text(reminder)}, {due} (number {number})"

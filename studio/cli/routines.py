@@ -15,7 +15,7 @@ def routines(
     cancel: Annotated[int | None, typer.Option(metavar="NUMBER", help="Cancel that one.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the routines. To add one: jarvis ask "every weekday at 8, summarize my unread mail"."""
+    """List the routines. To add one: jarvis ask "add routine every weekday at 8: summarize my unread mail"."""
     from studio.cli import views
 
     client = Client(Home.locate())

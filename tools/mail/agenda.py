@@ -1,41 +1,36 @@
 """Reading the calendar."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
+from typing import Annotated
 
-from dateutil import parser
 from dateutil.relativedelta import relativedelta
+from pydantic import Field
 
 from guards.errors import BadInput
 from guards.risk import Risk
 from memory.words import stems
+from tools import when
 from tools.context import Context
 from tools.mail.calendar import Event
 from tools.settings import Service
 from tools.tool import Plan, tool
-from tools.when import DATE, WEEKDAYS, in_zone_of
 from tools.wording import listed
 
-PERIOD = re.compile(
-    rf"\b(?:{DATE}|(?:the )?day after tomorrow|today|tonight|this (?:morning|afternoon|evening)|tomorrow|yesterday"
-    rf"|(?:next )?(?:{'|'.join(WEEKDAYS)})|(?:this|next|the) (?:weekend|week|month)|next \d{{1,2}} days)\b",
-    re.IGNORECASE,
-)
 USUAL_PERIOD = "next 7 days"
 MOST_SHOWN = 40
+RECENT = timedelta(days=90)
+LONGEST_PERIOD = timedelta(days=366)
+PERIODS = "today, friday, next week, 3 April, next 30 days, 2027-03-01 to 2027-03-07"
+
+Period = Annotated[str, Field(description=PERIODS)]
 
 
-@tool(
-    Risk.READ,
-    cues=r"calendar|diary|meetings?|appointments?|agenda|schedule|am i (?:free|busy)|(?:have|got) (?:on|planned)",
-    deeds="searched checked",
-    untrusted=True,
-    needs=Service.CALENDAR,
-)
-def read_calendar(context: Context, period: str = USUAL_PERIOD, about: str = "") -> Plan:
-    """List the calendar's events. `period` is like "today", "Friday", "next week" or "3 April"."""
-    calendar = context.services.calendar
-    start, end = _span(period.lower().strip(), context.services.now())
+@tool(Risk.READ, untrusted=True, needs=Service.CALENDAR)
+def read_calendar(context: Context, period: Period = USUAL_PERIOD, about: str = "") -> Plan:
+    """List the calendar's events."""
+    calendar, now = context.services.calendar, context.services.now()
+    start, end = _span(when.tidy(period) or USUAL_PERIOD, now)
 
     async def act() -> str:
         events, last = await calendar.between(start, end), end - timedelta(hours=12)
@@ -52,31 +47,34 @@ def read_calendar(context: Context, period: str = USUAL_PERIOD, about: str = "")
 
 
 def _span(period: str, now: datetime) -> tuple[datetime, datetime]:
-    today = now.replace(hour=0, minute=0, second=0, microsecond=0, tzinfo=None)
-    unclear = BadInput(f"I can't tell which days '{period[:60]}' are. Say today, Friday, next week or 3 April.")
-    if not (found := PERIOD.search(period)):
-        raise unclear
-    words, later = found[0], found[0].startswith("next")
-    first, length = today, relativedelta(days=1)
-    if re.fullmatch(DATE, words):
-        try:
-            first = parser.parse(words, default=today)
-        except (ValueError, OverflowError):
-            raise unclear from None
-        is_next_year = first < today - timedelta(90) and not re.search(r"\d{4}", words)
-        first += relativedelta(years=is_next_year)
-    elif (name := words.split()[-1]) in WEEKDAYS:
-        first += timedelta((WEEKDAYS.index(name) - today.weekday()) % 7 or 7 * later)
-    elif name in ("week", "weekend"):
-        from_day = 5 * (name == "weekend")
-        first, length = today + timedelta(7 * later + from_day - today.weekday()), relativedelta(days=7 - from_day)
-    elif name == "month":
-        first, length = today + relativedelta(day=1, months=later), relativedelta(months=1)
-    elif name == "days":
-        length = relativedelta(days=max(int(words.split()[1]), 1))
-    else:
-        first += timedelta(2 if "after" in words.split() else {"tomorrow": 1, "yesterday": -1}.get(name, 0))
-    return in_zone_of(first, now), in_zone_of(first + length, now)
+    first, last = _days(period, now.date())
+    if not timedelta() <= last - first < LONGEST_PERIOD or abs(first - now.date()) > when.FURTHEST:
+        raise BadInput(f"I can't read '{period}'. Give up to a year, earlier day first, within ten years of today.")
+    start, end = (when.in_zone_of(datetime.combine(day, time()), now) for day in (first, last + timedelta(1)))
+    return start, end
+
+
+def _days(period: str, today: date) -> tuple[date, date]:
+    """The first and the last."""
+    if found := re.fullmatch(r"(?:the )?next ([1-9]\d{0,2}) days?", period):
+        return today, today + timedelta(int(found[1]) - 1)
+    if found := re.fullmatch(r"(this|the|next|last) (week|weekend|month)", period):
+        step = {"next": 1, "last": -1}.get(found[1], 0)
+        if found[2] == "month":
+            return today + relativedelta(months=step, day=1), today + relativedelta(months=step, day=31)
+        monday = today + timedelta(7 * step - today.weekday())
+        return monday + timedelta(5 * (found[2] == "weekend")), monday + timedelta(6)
+    if re.fullmatch(r"tonight|this (?:morning|afternoon|evening)", period):
+        return today, today
+    ends = period.removeprefix("from ").split(" to ")
+    if len(ends) > 2 or not all(re.fullmatch(when.DAY, each) for each in ends):
+        raise BadInput(f"I can't tell which days '{period}' are. Give the period like this: {PERIODS}.")
+    # A date with a month's name may be a recent one. A day of the month alone is the next.
+    is_day_of_month = re.fullmatch(rf"(?:on )?(?:(?:{when.WEEKDAY}),? )?{when.NTH}", ends[0])
+    first = when.day_of(ends[0], today, since=today if is_day_of_month else today - RECENT)
+    if len(ends) == 1 or first > today + when.FURTHEST:  # Counting on from year 9999 would overflow.
+        return first, first
+    return first, when.day_of(ends[1], today if when.weekday_of(ends[1]) is None else first, since=first)
 
 
 def _day(moment: datetime) -> str:
