@@ -15,6 +15,7 @@ from studio.cli.output import Exit, complain, printable, remark, say
 from studio.cli.reply import converse, exit_code, show_text
 from studio.cli.routines import review_questions
 from studio.client import Client, conversation_path
+from studio.setup.starters import OLD_BACKBONE, UPGRADE_NOTE
 
 SLASH_COMMAND = re.compile(r"(/[a-z]+)(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)
 MESSAGES_RECAPPED = 4
@@ -71,6 +72,8 @@ class Chat:
         completions = {name: meaning for name, (meaning, _) in self._commands.items()}
         completions |= {f"@{agent['name']}": agent["description"] for agent in agents}
         remark(f"JARVIS · {status['models'][0]['name']} · {status['mode']} · /help for commands")
+        if status["models"][0]["name"] == OLD_BACKBONE:
+            remark(UPGRADE_NOTE)
         if status["problem"]:
             complain(status["problem"])
         self._screen = status["screen"]

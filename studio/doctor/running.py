@@ -20,7 +20,7 @@ from studio import extras
 from studio.doctor import services
 from studio.doctor.findings import Concern, Finding
 from studio.jarvis import Jarvis
-from studio.setup.starters import STARTERS
+from studio.setup.starters import OLD_BACKBONE, STARTERS, UPGRADE_NOTE
 from studio.stores import migrations_of
 from vision.desktop.choice import has_a_display, kind_of_desktop
 from vision.scene import ScreenError
@@ -128,10 +128,15 @@ async def _ollama(jarvis: Jarvis) -> str:
 
 async def _backbone(jarvis: Jarvis) -> str:
     model, able = await jarvis.registry.probe(jarvis.settings.models.receptionist)
+    if model.name == OLD_BACKBONE:
+        raise Concern(f"{model.name} ({able}). {UPGRADE_NOTE}")
     if not (able.schemas and able.thinking_off):
         raise Concern(f"{model.name} ({able}). Update Ollama, or choose another backbone.")
     if model.name in STARTERS:
-        raise Concern(f"{model.name} works ({able}), but is a starter model. `jarvis setup` gets a better one.")
+        raise Concern(
+            f"{model.name} works ({able}), but is a starter model. "
+            "`jarvis setup` gets a better one when Ollama's library can be reached."
+        )
     return f"{model.name} works ({able})"
 
 

@@ -2,9 +2,8 @@
 
 import re
 import shutil
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 
 import httpx
@@ -15,19 +14,22 @@ from guards.errors import JarvisError
 from guards.models.ollama import canonical
 from studio.ollama_server import OllamaServer, private_ollama
 from studio.settings import Settings
-from studio.setup.starters import Starter
+from studio.setup import checkpoints, convert
+from studio.setup.starters import STARTERS, Starter
 
 NO_ROUTE = re.compile(
     r"pull model manifest.*(?:dial tcp|no such host|timeout|refused|reset|tls|proxy|EOF|40[37]|50\d|Forbidden)",
     re.I,
 )
-NEEDED_FILES = ["*.json", "model.safetensors", "vocab.txt"]
-OTHER_FORMATS = ["onnx/*", "openvino/*", "runs/*"]
 RESUME = "Run `jarvis setup` again to go on from here."
 FAILURES = (ollama.ResponseError, httpx.HTTPError, ConnectionError)
 
 
 class LibraryUnreachable(JarvisError):
+    pass
+
+
+class DiskTooSmall(JarvisError):
     pass
 
 
@@ -56,54 +58,62 @@ class Downloads:
         except FAILURES as error:
             raise _pull_failure(name, str(error)) from None
 
-    def fetch(self, starter: Starter, progress: Progress) -> Path:
-        from huggingface_hub import snapshot_download
-        from huggingface_hub.utils.tqdm import disable_progress_bars
+    def check_disk(self, names: Iterable[str]) -> None:
+        starters = [STARTERS[name] for name in names if name in STARTERS]
+        needed = sum(each.disk_gb * 1e9 - checkpoints.size_of(self._folder_for(each)) for each in starters)
+        free = shutil.disk_usage(next(path for path in (self._cache, *self._cache.parents) if path.exists())).free
+        if needed > free:
+            raise DiskTooSmall(
+                f"Set-up needs {needed / 1e9:.1f} GB of disk in {self._cache}, and {free / 1e9:.1f} GB is free. "
+                "Make room, or set JARVIS_CACHE to a folder on a larger disk, then run `jarvis setup` again."
+            )
 
-        disable_progress_bars()
-        cache = self._folder_for(starter)
-        try:
-            with _watching(cache, starter, progress):
-                folder = snapshot_download(
-                    starter.repository, cache_dir=cache, allow_patterns=NEEDED_FILES, ignore_patterns=OTHER_FORMATS
-                )
-        except Exception as error:
-            reason = " ".join(str(error).split())[:200].rstrip(".")
-            raise JarvisError(f"{starter.repository} could not be downloaded: {reason}. {RESUME}") from error
-        return Path(folder)
+    def fetch(self, starter: Starter, progress: Progress) -> dict[str, Path]:
+        """The files to import, by the names that Ollama is to know them by."""
+        folder = self._folder_for(starter)
+        converted = folder / "model.gguf"
+        if not converted.exists():
+            try:
+                checkpoint = checkpoints.download(starter.repository, folder, progress)
+            except Exception as error:
+                reason = " ".join(str(error).split())[:200].rstrip(".")
+                raise JarvisError(f"{starter.repository} could not be downloaded: {reason}. {RESUME}") from error
+            if not starter.needs_conversion:
+                # MiniLM is recognised only if 1_Pooling/config.json keeps its folder.
+                paths = filter(Path.is_file, checkpoint.rglob("*"))
+                return {path.relative_to(checkpoint).as_posix(): path for path in paths}
+            _convert(starter, checkpoint, converted, progress)
+            shutil.rmtree(checkpoint)  # This makes the room for Ollama's copy.
+        return {converted.name: converted}
 
-    def create(self, name: str, starter: Starter, folder: Path, progress: Progress) -> None:
-        progress.add_task(f"Importing {name}, which can take a few minutes", total=None)
-        # MiniLM is recognised only if 1_Pooling/config.json keeps its folder.
-        paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+    def create(self, name: str, starter: Starter, paths: dict[str, Path], progress: Progress) -> None:
+        progress.add_task(f"Importing {name}", total=None)
         try:
             with self._private.tidying() if self._private else nullcontext():
                 files = {place: self._ollama.create_blob(path) for place, path in paths.items()}
                 self._ollama.create(name, files=files, **starter.recipe)
         except FAILURES as error:
             raise JarvisError(f"Ollama could not import {name}: {error}. {RESUME}") from None
-        if self._private:  # The cache now holds the model itself.
-            shutil.rmtree(self._folder_for(starter))
+        shutil.rmtree(self._folder_for(starter))
 
     def _folder_for(self, starter: Starter) -> Path:
         return self._cache / "huggingface" / starter.repository.replace("/", "--")
 
 
-@contextmanager
-def _watching(folder: Path, starter: Starter, progress: Progress) -> Iterator[None]:
-    """Show progress as the growth of a folder, which also counts what an earlier attempt got."""
-    task, finished = progress.add_task(starter.repository, total=starter.download_gb * 1e9), threading.Event()
-
-    def watch() -> None:
-        while not finished.wait(0.5):
-            with suppress(OSError):  # A file is renamed when it is complete.
-                progress.update(task, completed=sum(path.lstat().st_size for path in folder.rglob("*")))
-
-    threading.Thread(target=watch, daemon=True).start()
+def _convert(starter: Starter, checkpoint: Path, target: Path, progress: Progress) -> None:
+    task, partial = progress.add_task(f"Converting {starter.repository}", total=None), target.with_suffix(".partial")
     try:
-        yield
+        convert.write_gguf(checkpoint, partial, lambda done, total: progress.update(task, completed=done, total=total))
+        partial.rename(target)
+    except OSError as error:
+        raise JarvisError(f"{partial} could not be written: {error}. Check the free disk. {RESUME}") from None
+    except (ValueError, KeyError) as error:
+        shutil.rmtree(checkpoint)
+        raise JarvisError(
+            f"{starter.repository} could not be converted: {error}. Run `jarvis setup` to download it afresh."
+        ) from None
     finally:
-        finished.set()
+        partial.unlink(missing_ok=True)
 
 
 def _pull_failure(name: str, reason: str) -> JarvisError:

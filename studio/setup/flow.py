@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress, SpinnerColumn, TimeElapsedColumn
 from rich.prompt import Confirm
 
 from guards.errors import JarvisError, ModelError
@@ -23,12 +22,13 @@ from studio.models import open_registry
 from studio.ollama_server import OllamaServer, private_ollama
 from studio.settings import load_settings, overriding_variable
 from studio.setup import install, permissions, proposal
-from studio.setup.downloads import Downloads, LibraryUnreachable
-from studio.setup.starters import STARTERS
+from studio.setup.downloads import DiskTooSmall, Downloads, LibraryUnreachable
+from studio.setup.progress import show_progress
+from studio.setup.starters import BACKBONE, OLD_BACKBONE, STARTERS
 from tools.toolbox import load_tools
 
 STARTER_NOTE = (
-    "These are starter models: small, quick to get, and often wrong. "
+    "These are starter models: small, and often wrong. "
     "When Ollama's library can be reached, `JARVIS_MODEL_SOURCE=ollama jarvis setup` gets much better ones."
 )
 
@@ -47,11 +47,17 @@ class Setup:
             self._console.print("JARVIS was stopped for set-up. The next command starts it again.")
         lock = DataLock(self._home, "setup")
         server = OllamaServer(self._home, self._settings)
+        former = self._settings.models.receptionist
         try:
             self._get_ollama(server)
             models = self._get_models(Downloads(server, self._settings))
             self._settings = load_settings(self._home)
             asyncio.run(self._try_models(server, models))
+        except ModelError:
+            if former == OLD_BACKBONE != self._settings.models.receptionist:
+                save_setting(self._home.config, ("models", "receptionist"), former)
+                self._console.print(f"Keeping {former}, since the trial failed.", style="yellow")
+            raise
         except KeyboardInterrupt:
             self._console.print("\nSet-up was interrupted. Run it again to go on from here.")
             raise
@@ -72,7 +78,7 @@ class Setup:
                 f"It can put {install.describe()} in {target.folder}."
             )
             self._require("Install it?")
-            with self._progress() as progress:
+            with show_progress(self._console) as progress:
                 install.install(target, progress)
         if server.private:
             save_setting(self._home.config, ("models", "private_ollama"), True)
@@ -105,7 +111,26 @@ class Setup:
                         f"Remove that setting, or choose one of: {', '.join(STARTERS)}."
                     )
                 del chosen[setting]
+        if chosen.get("receptionist") == OLD_BACKBONE and self._upgrade_starter(downloads):
+            chosen["receptionist"] = BACKBONE
         return self._get(proposal.from_hugging_face(chosen), downloads)
+
+    def _upgrade_starter(self, downloads: Downloads) -> bool:
+        self._console.print(f"{BACKBONE} understands requests better than {OLD_BACKBONE}, and is slower.")
+        if variable := overriding_variable("models", "receptionist"):
+            self._console.print(f"To get it, unset {variable} and run `jarvis setup` again.")
+            return False
+        missing = self._announce("To switch, JARVIS needs:", [BACKBONE], downloads)
+        try:
+            downloads.check_disk(missing)
+        except DiskTooSmall as error:
+            self._console.print(f"{error} Keeping {OLD_BACKBONE}.", style="yellow")
+            return False
+        if not self._agrees("Switch to it?"):
+            self._console.print(f"Keeping {OLD_BACKBONE}.")
+            return False
+        self._download(missing, downloads)
+        return True
 
     def _chosen(self, *, keep_starters: bool) -> dict[str, str]:
         """The models that the settings name. A starter gives way to a better one, unless a variable pins it."""
@@ -122,6 +147,7 @@ class Setup:
     def _get(self, models: dict[str, str], downloads: Downloads) -> dict[str, str]:
         essential = {setting: name for setting, name in models.items() if setting not in proposal.LARGE}
         if missing := self._announce("JARVIS needs:", essential.values(), downloads):
+            downloads.check_disk(missing)
             self._require("Download?")
             self._download(missing, downloads)
         for setting, name in essential.items():
@@ -146,12 +172,12 @@ class Setup:
     def _download(self, names: list[str], downloads: Downloads) -> None:
         for name in names:
             if starter := STARTERS.get(name):
-                with self._progress(sized=True) as progress:
-                    folder = downloads.fetch(starter, progress)
-                with self._progress() as progress:
-                    downloads.create(name, starter, folder, progress)
+                with show_progress(self._console, sized=True) as progress:
+                    files = downloads.fetch(starter, progress)
+                with show_progress(self._console) as progress:
+                    downloads.create(name, starter, files, progress)
             else:
-                with self._progress(sized=True) as progress:
+                with show_progress(self._console, sized=True) as progress:
                     downloads.pull(name, progress)
             self._console.print(f"Got {name}.")
 
@@ -160,7 +186,7 @@ class Setup:
         async with open_registry(self._home, self._settings, server, self._machine) as (registry, _):
             for name in dict.fromkeys(name for setting, name in models.items() if setting != "embedding"):
                 try:
-                    with self._progress() as progress:
+                    with show_progress(self._console) as progress:
                         progress.add_task(f"Trying {name}", total=None)
                         model, able = await registry.probe(name)
                 except ModelError as error:
@@ -170,7 +196,7 @@ class Setup:
                     continue
                 probes[model.digest] = able
                 self._console.print(f"{name} works ({able}).")
-            with self._progress() as progress:
+            with show_progress(self._console) as progress:
                 progress.add_task("Indexing the router's examples", total=None)
                 agents = await asyncio.to_thread(load_agents, self._home.agents, load_tools(self._home.tools))
                 await Classifier(agents, registry.embedder, self._home.routing_cache).prepare()
@@ -184,14 +210,3 @@ class Setup:
             raise JarvisError(
                 "Nothing more was downloaded. Run `jarvis setup` when you are ready; --yes accepts the downloads."
             )
-
-    def _progress(self, *, sized: bool = False) -> Progress:
-        amounts = (BarColumn(), DownloadColumn()) if sized else ()
-        return Progress(
-            SpinnerColumn(),
-            "{task.description}",
-            *amounts,
-            TimeElapsedColumn(),
-            console=self._console,
-            transient=True,
-        )

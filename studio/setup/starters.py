@@ -17,25 +17,76 @@ To use one, reply with only <tool_call>[{"name": "tool name", "arguments": {"arg
 {{- end }}<|im_end|>
 {{ end }}<|im_start|>assistant
 """
-CHAT: dict[str, Any] = {
-    "template": CHATML_WITH_TOOLS,
-    "parameters": {"stop": ["<|im_end|>", "<|im_start|>"], "temperature": 0.2, "top_p": 0.9},
-}
+# SmolLM3's own template with thinking off. It leaves the system turn open unless there are tools, and so does this.
+# For the prompt cache's sake, the dates are left out and a later system message stays in its place.
+SMOLLM3_TEMPLATE = """\
+<|im_start|>system
+## Metadata
+
+Reasoning Mode: /no_think
+
+## Custom Instructions
+
+{{ range $i, $message := .Messages }}{{ if eq $i 0 }}
+{{- if eq .Role "system" }}{{ .Content }}{{ else }}You are a helpful AI assistant.{{ end }}
+
+{{ if $.Tools }}### Tools
+
+You may call one or more functions to assist with the user query.
+You are provided with function signatures within <tools></tools> XML tags:
+
+<tools>
+{{ range $.Tools }}{{ json .Function }}
+{{ end }}</tools>
+
+For each function call, return a json object with function name and arguments within <tool_call></tool_call> XML tags:
+<tool_call>
+{"name": <function-name>, "arguments": <args-json-object>}
+</tool_call>
+
+<|im_end|>
+{{ end }}{{ end }}
+{{- if eq .Role "assistant" }}<|im_start|>assistant
+<think>
+
+</think>
+{{ .Content }}{{ if .ToolCalls }}{{ range $j, $call := .ToolCalls }}{{ if or $j $message.Content }}{{ "\\n" }}{{ end -}}
+<tool_call>
+{"name": "{{ .Function.Name }}", "arguments": {{ json .Function.Arguments }}}
+</tool_call>{{ end }}{{ end }}<|im_end|>
+{{ else if or $i (ne .Role "system") }}<|im_start|>{{ if eq .Role "tool" }}user{{ else }}{{ .Role }}{{ end }}
+{{ .Content }}<|im_end|>
+{{ end }}{{ end }}<|im_start|>assistant
+<think>
+
+</think>
+"""
+# Ollama's usual repeat_penalty of 1.1 corrupts paths and text that the model copies.
+PARAMETERS = {"stop": ["<|im_end|>", "<|im_start|>"], "temperature": 0.2, "top_p": 0.9, "repeat_penalty": 1.0}
+CHAT: dict[str, Any] = {"template": CHATML_WITH_TOOLS, "parameters": PARAMETERS}
 
 
 @dataclass(frozen=True)
 class Starter:
     repository: str
     download_gb: float
+    disk_gb: float
+    """The most that set-up holds at once."""
     recipe: dict[str, Any] = field(default_factory=dict)
     """Arguments of Ollama's `create`."""
+    needs_conversion: bool = False
 
 
-BACKBONE = "jarvis-smollm2:1.7b"
+BACKBONE = "jarvis-smollm3:3b"
+OLD_BACKBONE = "jarvis-smollm2:1.7b"
 TINY_BACKBONE = "jarvis-smollm2:135m"
 EMBEDDING = "jarvis-minilm:l6"
 STARTERS = {
-    BACKBONE: Starter("HuggingFaceTB/SmolLM2-1.7B-Instruct", 3.4, CHAT | {"quantize": "q8_0"}),
-    TINY_BACKBONE: Starter("HuggingFaceTB/SmolLM2-135M-Instruct", 0.3, CHAT),
-    EMBEDDING: Starter("sentence-transformers/all-MiniLM-L6-v2", 0.1),
+    BACKBONE: Starter(
+        "HuggingFaceTB/SmolLM3-3B", 6.2, 10, CHAT | {"template": SMOLLM3_TEMPLATE}, needs_conversion=True
+    ),
+    OLD_BACKBONE: Starter("HuggingFaceTB/SmolLM2-1.7B-Instruct", 3.4, 12, CHAT | {"quantize": "q8_0"}),
+    TINY_BACKBONE: Starter("HuggingFaceTB/SmolLM2-135M-Instruct", 0.3, 1.1, CHAT),
+    EMBEDDING: Starter("sentence-transformers/all-MiniLM-L6-v2", 0.1, 0.3),
 }
+UPGRADE_NOTE = f"A better starter model, {BACKBONE}, is available. `jarvis setup` offers it."

@@ -1,10 +1,14 @@
 import io
+import json
+import shutil
 import tarfile
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from rich.progress import Progress
 
-from guards.errors import JarvisError
+from guards.errors import JarvisError, ModelError
 from guards.models.machine import GB
 from guards.models.probe import Abilities, read_probes
 from studio.ollama_server import PrivateOllama
@@ -78,6 +82,56 @@ def test_without_the_library_it_turns_to_starters_and_later_upgrades(set_up, oll
     assert "These are starter models" in capsys.readouterr().err
     ollama.pull_error = None
     assert set_up().receptionist == "gemma4:e2b"
+
+
+@pytest.fixture
+def small_disk(monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=4e9))
+
+
+@pytest.fixture
+def old_owner(set_up, ollama):
+    ollama.sizes |= {starters.OLD_BACKBONE: GB, starters.BACKBONE: GB, starters.EMBEDDING: 0}
+    return partial(set_up, config=f'source = "huggingface"\nreceptionist = "{starters.OLD_BACKBONE}"')
+
+
+def test_a_disk_that_is_too_small_is_told_before_any_question(set_up, small_disk):
+    with pytest.raises(JarvisError, match=r"of disk in .* 4\.0 GB is free.*JARVIS_CACHE"):
+        set_up(yes=False, config='source = "huggingface"')
+
+
+def test_the_new_starter_is_offered_and_may_be_declined(old_owner, capsys):
+    assert old_owner(yes=False).receptionist == starters.OLD_BACKBONE
+    assert starters.BACKBONE in capsys.readouterr().err
+    assert old_owner().receptionist == starters.BACKBONE
+
+
+def test_the_old_starter_stays_if_there_is_no_room_for_the_new(old_owner, ollama, small_disk, capsys):
+    ollama.uninstall(starters.BACKBONE)
+    assert old_owner().receptionist == starters.OLD_BACKBONE
+    assert "4.0 GB is free" in " ".join(capsys.readouterr().err.split())
+
+
+def test_the_old_starter_stays_if_the_new_one_does_not_run(old_owner, ollama, home):
+    ollama._chat = lambda http, _: http.reply({"error": "unknown model architecture"}, 500)
+    with pytest.raises(ModelError):
+        old_owner()
+    assert load_settings(home).models.receptionist == starters.OLD_BACKBONE
+
+
+def test_the_old_starter_stays_if_a_variable_names_it(old_owner, monkeypatch, capsys):
+    monkeypatch.setenv("MODEL_RECEPTIONIST", starters.OLD_BACKBONE)
+    assert old_owner().receptionist == starters.OLD_BACKBONE
+    assert "unset MODEL_RECEPTIONIST" in capsys.readouterr().err
+
+
+def test_the_chat_and_doctor_mention_the_new_starter(tmp_path, ollama):
+    ollama.sizes[starters.OLD_BACKBONE] = GB
+    with Shell(tmp_path, OLLAMA_HOST=ollama.url, MODEL_RECEPTIONIST=starters.OLD_BACKBONE) as shell:
+        with Terminal(shell) as terminal:
+            terminal.sees(starters.BACKBONE)
+        findings = json.loads(shell.run("doctor", "--json").stdout)["findings"]
+    assert [each["verdict"] for each in findings if starters.UPGRADE_NOTE in each["detail"]] == ["warning"]
 
 
 @pytest.mark.parametrize(
