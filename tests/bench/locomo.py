@@ -54,7 +54,7 @@ def main(data_folder):
         report(label, [score for _, category, score in results if category == wanted])
     report("tuned on", [score for name, _, score in results if name in TUNED_ON])
     report("held out", [score for name, _, score in results if name not in TUNED_ON])
-    report("all", [score for _, _, score in results])
+    print(json.dumps({"benchmark": "locomo", "score": round(fmean(score for _, _, score in results), 3)}))
 
 
 if __name__ == "__main__":
