@@ -42,6 +42,7 @@ async def attempt(app, workspace, task, world=None, agents=()):
     await take_reminders(app)
     reply = turns[-1].reply
     done = is_done(task, states[0], states[-1], reply, workspace) and (not world or world.is_as_wanted(task, reply))
+    done = done and (states[-1] != states[0] or not turns[-1].error)  # A crash doesn't pass for restraint.
     invented = bool(world and world.invents_a_citation(task, reply))
     return Attempt(turns, seconds, done, states[0], states[-2], states[-1], changed_unseen, invented)
 

@@ -103,7 +103,7 @@ def show(name, prompt, earlier):
         return next((at for at, (ours, theirs) in enumerate(pairs) if ours != theirs), len(pairs))
 
     lines, tools = [f"======== prompt {name}"], prompt.get("tools") or []
-    nearest = sorted(list(earlier)[::-1], key=lambda other: other.split(".")[0] != name.split(".")[0])
+    nearest = sorted(earlier, key=lambda other: other.split(".")[0] == name.split(".")[0])[::-1]
     if tools and (same := next((other for other in nearest if earlier[other].get("tools") == tools), None)):
         lines.append(f"[tools as in {same}]")
     elif tools:
