@@ -10,8 +10,8 @@ from langgraph.types import Command
 from graph.team import Graph as Graph
 from graph.team import TeamSteps, build_team
 from guards.errors import BadInput
-from nodes.action.steps import ActionSteps
 from nodes.action.confirm import confirm
+from nodes.action.steps import ActionSteps
 from nodes.state import ActionState, Input, State, Update, Work
 
 Step = Callable[..., Awaitable[Update]]

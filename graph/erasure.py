@@ -10,18 +10,18 @@ from langchain_core.messages import RemoveMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
-from guards.models.messages import KEY, record_of
 from graph.assistant import Graph
 from graph.conversations import Conversations
 from guards.approvals import Approvals
 from guards.audit import Audit
+from guards.models.messages import KEY, record_of
 from memory.forgetting import Erasure
 from memory.store import Memory
 from memory.traces import Traces
 from memory.transcript import Recorded
 from nodes import window
-from nodes.state import new_draft, no_work
 from nodes.assistant.summaries import Summarizer
+from nodes.state import new_draft, no_work
 
 Check = Callable[[Sequence[str]], Awaitable[str]]
 """Looks for the phrases, and tells the owner what is left."""
@@ -106,7 +106,9 @@ class Eraser:
 def _without_steps_that_state(traces: Traces, turn: list[Any]) -> list[Any]:
     """A turn's calls and results go together, since neither may stand without the other."""
     steps = [each for each in turn if each.type == "tool" or getattr(each, "tool_calls", None)]
-    said = json.dumps([(each.text, getattr(each, "tool_calls", ()), each.response_metadata) for each in steps], default=str)
+    said = json.dumps(
+        [(each.text, getattr(each, "tool_calls", ()), each.response_metadata) for each in steps], default=str
+    )
     is_tainted = any(traces.are_stated_in(each.text) for each in turn) or _states(traces, said)
     return [each for each in turn if not (is_tainted and each in steps)]
 

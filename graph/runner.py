@@ -19,9 +19,9 @@ from guards.errors import NotFound
 from guards.models.settings import Mode
 from memory.routines import Routines
 from nodes.action import confirm
-from nodes.events import Event
 from nodes.assistant.request import Request
 from nodes.assistant.route import SUPERSEDED
+from nodes.events import Event
 from nodes.state import Outcome, Pending
 
 GO_ON = ("continue", "go on", "carry on", "resume", "keep going")

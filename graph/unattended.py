@@ -15,8 +15,8 @@ from memory.reminders import Reminders
 from memory.routines import Routine, Routines
 from memory.transcript import Transcript
 from nodes.action import confirm
-from nodes.events import Event
 from nodes.assistant.request import Request
+from nodes.events import Event
 from tools.recurrence import next_time
 
 log = logging.getLogger(__name__)

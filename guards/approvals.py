@@ -172,12 +172,12 @@ class Approvals:
         )
         return {(row["id"], row["thread_id"]) for row in rows}
 
-    async def done(self, thread_id: str, limit: int = 50) -> list[Entry]:
+    async def done(self, thread_id: str) -> list[Entry]:
         """Newest first, without those whose words were erased."""
         rows = await self._database.query(
-            "SELECT * FROM actions WHERE thread_id = ? AND stage = 'done' AND preview != '' ORDER BY rowid DESC LIMIT ?",
+            "SELECT * FROM actions WHERE thread_id = ? AND stage = 'done' AND preview != '' "
+            "ORDER BY rowid DESC LIMIT 50",
             thread_id,
-            limit,
         )
         return [_entry(row) for row in rows]
 

@@ -13,7 +13,7 @@ Answer in JSON: a short note on what is needed, then either "calls" to use tools
 A reply does nothing: only calls do. Copy paths and text exactly. Touch only the files that are meant.
 A message is one of four kinds:
 - question: they want to know or see something.
-- change: they want something written, edited, fixed, moved, deleted, sent or done now, even by a hint or on a condition.
+- change: they want something written, edited, fixed, moved, deleted, sent or done, even by a hint or on a condition.
 - reminder: they want a reminder, timer or alarm.
 - nothing: small talk, a request that they took back or put off, or what someone else wants.
 
@@ -58,7 +58,8 @@ STEP_EXAMPLES = [
     ),
     (RESULT.format(tool="query_table", result="sum(fee)\n175"), step("The sum is 175.", "175 in all.")),
     (
-        "The owner's files:\nband/demos/one.wav\nnew/take2.wav\nnew/map.pdf\n\nOwner: the new take belongs with the demos",
+        "The owner's files:\nband/demos/one.wav\nnew/take2.wav\nnew/map.pdf\n\n"
+        "Owner: the new take belongs with the demos",
         step(
             "new/take2.wav goes to band/demos/.",
             calls=[("move_file", {"source": "new/take2.wav", "destination": "band/demos/"})],

@@ -23,30 +23,30 @@ from guards.models.registry import Registry
 from guards.network import Resolver
 from guards.undo.journal import Journal
 from memory.store import Memory
-from nodes.action.steps import ActionSteps
-from nodes.assistant.command import CommandStep
-from nodes.distill.steps import DistilSteps
 from nodes.action.executor import ToolExecutor
-from nodes.distill.judge import Judge
+from nodes.action.steps import ActionSteps
+from nodes.agent.file_ranking import FileRanker
+from nodes.agent.prepare import PrepareStep
+from nodes.agent.screen import ScreenThinkStep
+from nodes.agent.think import ThinkStep
+from nodes.agent.tool_ranking import ToolRanker
+from nodes.agent.toolset import Toolset
+from nodes.agent.warming import PromptCache
+from nodes.assistant.command import CommandStep
 from nodes.assistant.recall import RecallStep
 from nodes.assistant.record import RecordStep
 from nodes.assistant.review import ReviewStep
 from nodes.assistant.route import RouteStep
+from nodes.assistant.summaries import Summarizer
+from nodes.assistant.triage import Triage
+from nodes.distill.judge import Judge
+from nodes.distill.steps import DistilSteps
 from nodes.routing.classifier import Classifier
 from nodes.routing.router import SCREEN_AGENT, TEAM_LEAD, Router
-from nodes.watch.describing import Describer
-from nodes.agent.file_ranking import FileRanker
-from nodes.agent.prepare import PrepareStep
-from nodes.agent.screen import ScreenThinkStep
-from nodes.agent.tool_ranking import ToolRanker
-from nodes.agent.toolset import Toolset
-from nodes.agent.warming import PromptCache
-from nodes.assistant.summaries import Summarizer
 from nodes.team.jobs import Foreman
 from nodes.team.planning import Planner
 from nodes.team.synthesis import Editor
-from nodes.agent.think import ThinkStep
-from nodes.assistant.triage import Triage
+from nodes.watch.describing import Describer
 from persona.agents import Agent, load_agents
 from persona.core import Persona
 from persona.tone import Tone
@@ -168,7 +168,9 @@ class Jarvis:
     @cached_property
     def executor(self) -> ToolExecutor:
         toolset, guard, stores = self.toolset, guard_loader(self.home, self.settings), self.stores
-        return ToolExecutor(toolset.tools, self.agents, self.services, guard, stores.approvals, stores.audit, toolset.mcp)
+        return ToolExecutor(
+            toolset.tools, self.agents, self.services, guard, stores.approvals, stores.audit, toolset.mcp
+        )
 
     @cached_property
     def router(self) -> Router:

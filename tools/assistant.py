@@ -1,15 +1,10 @@
 """Tools that act on JARVIS itself. Only the table of commands reaches them."""
 
-from datetime import datetime, timedelta
-from pathlib import Path
-
 from guards.errors import NotFound
 from guards.risk import Risk
-from guards.undo.reverting import revert
 from tools.context import Context
 from tools.tool import Plan, tool
 from tools.wording import amount, listed
-
 
 
 @tool(Risk.SENSITIVE, owner_only=True)

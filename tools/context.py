@@ -93,6 +93,8 @@ class Context:
     is_exposed: bool = True
     """Whether the model has seen anything private or untrusted."""
     search_results: str = ""
+    labels: frozenset[str] = frozenset()
+    """Those of all that the model has seen."""
     agent: str = ""
     colleagues: Sequence[str] = ()
     """The agents that the request may be handed to."""

@@ -144,9 +144,7 @@ def search_conversations(context: Context, question: str) -> Plan:
 
     async def act() -> Result:
         found = await episodes.search(question, MOST_FOUND, during, [context.task])
-        found = (
-            found if found.hits or not during else await episodes.search(question, MOST_FOUND, None, [context.task])
-        )
+        found = found if found.hits or not during else await episodes.search(question, MOST_FOUND, None, [context.task])
         turns = sorted((turn for turn, _ in found.hits), key=lambda turn: turn.number)
         lines = [f"{day(turn.time)}, {turn.speaker}: {passage_about(question, turn.text)}" for turn in turns]
         text = listed(lines) or "Nothing about that was found in earlier conversations."

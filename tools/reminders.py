@@ -13,8 +13,7 @@ from tools import recurrence
 from tools.context import Context
 from tools.routines import Which, choose, labels_for_new, private_line, with_labels, within_limit
 from tools.tool import Plan, Result, tool
-from tools.when import GRAMMARS, MONTHS, USUAL_TIME, WEEKDAYS, Parts, moments, parts_of, span_of, tidy
-from tools.when import moment_in_words as moment_in_words
+from tools.when import GRAMMARS, MONTHS, USUAL_TIME, WEEKDAYS, Parts, moment_in_words, moments, parts_of, span_of, tidy
 from tools.wording import listed
 
 NO_TIME = f" No time was given, so I used {USUAL_TIME}."

@@ -13,7 +13,6 @@ from memory.routines import Routine
 from memory.words import stem, words_of
 from tools import recurrence
 from tools.context import Context
-from tools.memory import said
 from tools.tool import Plan, Result, tool
 from tools.when import moment_in_words
 from tools.wording import listed
@@ -117,7 +116,7 @@ async def labels_for_new(context: Context) -> list[str]:
     """The private labels that a new routine keeps. It is refused if there is no room for one."""
     if len(await context.services.routines.all()) >= MOST_ROUTINES:
         raise TooLarge(f"There are {MOST_ROUTINES} routines and repeating reminders already. Cancel one first.")
-    return sorted(labels.private((await said(context, back=0)).message.labels))
+    return sorted(labels.private(context.labels))
 
 
 def with_labels(text: str, routines: Sequence[Routine]) -> Result:

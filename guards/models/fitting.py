@@ -106,7 +106,8 @@ class _Trimmer:
 
 def _hidden_text(message: BaseMessage) -> str:
     calls = [(call["name"], call["args"]) for call in message.tool_calls] if isinstance(message, AIMessage) else []
-    return json.dumps(calls, ensure_ascii=False) * bool(calls) + message.additional_kwargs.get("reasoning_content", "")
+    reasoning = str(message.additional_kwargs.get("reasoning_content", ""))
+    return json.dumps(calls, ensure_ascii=False) * bool(calls) + reasoning
 
 
 def _clipped_values(arguments: dict[str, Any], limit: int) -> dict[str, Any]:

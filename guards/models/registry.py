@@ -194,7 +194,10 @@ class Registry:
         return self.settings.model_for(self._role(request))
 
     async def _likely_own(self, request: ModelRequest) -> Installed:
-        servers: list[tuple[Server, str]] = [*self._hosted(request, own=True), (self._ollama, self._local_model(request))]
+        servers: list[tuple[Server, str]] = [
+            *self._hosted(request, own=True),
+            (self._ollama, self._local_model(request)),
+        ]
         servers += self._hosted(ModelRequest(), own=True)
         for server, name in servers:
             with suppress(ModelError):

@@ -15,7 +15,9 @@ WATCH_SECONDS = 8.0
 
 
 class Warmer:
-    def __init__(self, backbone: str, ollama: Ollama, guard: Callable[[Installed], GuardedModel], lanes: Lanes, machine: Machine):
+    def __init__(
+        self, backbone: str, ollama: Ollama, guard: Callable[[Installed], GuardedModel], lanes: Lanes, machine: Machine
+    ):
         self._backbone = backbone
         self._ollama = ollama
         self._guard = guard

@@ -10,27 +10,27 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from guards.models.messages import labels_of
-from nodes.action import plans
-from nodes.action.naming import is_named
-from nodes.agent.toolset import colleagues
-from tools.steering import STEERING
 from guards import labels, risk
 from guards.approvals import Approvals, Proposal, Stage
 from guards.audit import Audit
 from guards.control import Control
 from guards.errors import JarvisError, Refused, file_trouble
 from guards.labels import Label
+from guards.models.messages import labels_of
 from guards.paths import PathGuard, walk
 from guards.policy import Policy
 from guards.risk import COVERED_BY_A_GRANT, Risk, Situation
 from nodes import window
+from nodes.action import plans
+from nodes.action.naming import is_named
+from nodes.agent.toolset import colleagues
 from nodes.events import current_thread
 from nodes.state import Call, State
 from persona.agents import Agent
 from tools.commands import snapshot_of
 from tools.context import Context, Services
 from tools.mcp.servers import McpServers
+from tools.steering import STEERING
 from tools.tool import Plan, Result, Tool
 from tools.web.search import search_web
 
@@ -83,6 +83,7 @@ class ToolExecutor:
             public_words="\n".join(map(window.public_words, state["messages"])),
             is_exposed=has_profile or bool(state.get("recalled") or _labels_in(state) - {Label.UNLEARNED}),
             search_results="\n".join(each["result"] for each in state["actions"] if each["tool"] == search_web.name),
+            labels=frozenset(_labels_in(state)),
             agent=(agent := self.agents[state["route"]["agent"]]).name,
             colleagues=colleagues(self.agents, agent, state),
             from_owner=bool(state["route"]["command"]),

@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import NAMESPACE_OID, uuid5
 
-from guards.models.messages import labels_of
-from nodes.action import confirm
-from nodes.action.plans import plan_id
 from guards import labels
 from guards.approvals import ATTEMPTED, Entry, Proposal, Stage
 from guards.errors import JarvisError, NotFound, StoreError
 from guards.labels import Label
 from guards.models import tokens
+from guards.models.messages import labels_of
 from guards.risk import Risk
 from memory.transcript import Message, Origin, Transcript
 from nodes import window
-from nodes.agent.calls import new_call, with_results
+from nodes.action import confirm
 from nodes.action.executor import ToolExecutor
+from nodes.action.plans import plan_id
+from nodes.agent.calls import new_call, with_results
 from nodes.events import current_thread, emit
 from nodes.state import Action, ActionState, Answer, Outcome, Update
 from tools.context import Context
@@ -165,11 +165,8 @@ class ActionSteps:
         marks = [Label.TOOL] * is_local
         marks += [Label.UNTRUSTED] if ran and tool and tool.untrusted else []
         text = tokens.clip(result.text.encode(errors="replace").decode(), RESULT_TOKENS)
-        action = Action(
-            **call, outcome=outcome, result=text, labels=labels.merge(marks, result.labels), changed=changed
-        )
-        if result.found:
-            action["found"] = list(result.found)
+        marked = labels.merge(marks, result.labels)
+        action = Action(**call, outcome=outcome, result=text, labels=marked, changed=changed, found=list(result.found))
         emit("action", tool=action["tool"], arguments=action["arguments"], outcome=outcome)
         actions = [*state["actions"], action]
         if result.then:

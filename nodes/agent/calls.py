@@ -41,9 +41,9 @@ def with_results(steps: Sequence[AnyMessage], actions: Sequence[Action]) -> list
     calls = steps[-1].tool_calls if steps and isinstance(steps[-1], AIMessage) else []
     results = []
     for call in calls:
-        first, *following = [each for each in actions if each.get("call_id") == call["id"]] or [None]
+        own = [each for each in actions if each.get("call_id") == call["id"]]
         # The prompt has the latest look at the screen, and needs no other.
-        told = [first, *(each for each in following if each and each["tool"] != look_at_screen.name)] if first else []
+        told = own[:1] + [each for each in own[1:] if each["tool"] != look_at_screen.name]
         result = ToolMessage(
             "\n\n".join(each["result"] for each in told) or prompts.NOT_RUN,
             id=str(uuid5(NAMESPACE_OID, f"{steps[-1].id} {call['id']}")),

@@ -63,14 +63,14 @@ class FileRanker:
         fitting = {path for path in files if any(word in str(path).casefold() for word in wanted)}
         deadline, known = time.monotonic() + READING_SECONDS, {}
         for path in sorted(files, key=lambda path: (path not in named, path not in fitting))[:MOST_FILES]:
+            is_worth_it = path in fitting or path.suffix.lower() not in DOCUMENTS
             with suppress(OSError):
                 found = path.stat()
                 stamp = (found.st_mtime_ns, found.st_ctime_ns, found.st_size)
                 if path in self._known and self._known[path][0] == stamp:
                     known[path] = self._known[path]
-                elif time.monotonic() < deadline and found.st_size <= LARGEST_FILE:
-                    if path in fitting or path.suffix.lower() not in DOCUMENTS:
-                        known[path] = stamp, _excerpts_of(path, guard.show(path))
+                elif time.monotonic() < deadline and found.st_size <= LARGEST_FILE and is_worth_it:
+                    known[path] = stamp, _excerpts_of(path, guard.show(path))
         self._known = known
         return [each for _, excerpts in known.values() for each in excerpts]
 

@@ -25,7 +25,9 @@ class ScreenThinkStep(ThinkStep):
         picture = record_of(request).get("picture")
         if window.attachment_of(request) and not picture:  # It is about that, and not the screen as it is now.
             return await self._decide(state, await self._prompt(state), [], reply)
-        if not (picture or any(Label.SCREEN in each["labels"] or each["tool"] == look_at_screen.name for each in actions)):
+        if not (
+            picture or any(Label.SCREEN in each["labels"] or each["tool"] == look_at_screen.name for each in actions)
+        ):
             return {"calls": [new_call(request, actions, look_at_screen.name, {})]}
         if actions and not _may_go_on(state):
             return {}

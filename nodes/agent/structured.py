@@ -68,10 +68,10 @@ class StructuredToolsModel(AsyncChatModel):
         async for chunk in self.model.astream([*opening, *current(messages, offered)], schema=schema):
             written, is_cut_off = written + chunk.text, is_cut_off or was_cut_off(chunk)
             if (reply := str(_parsed(written).get("reply") or "")).startswith(told) and reply != told:
-                yield ChatGenerationChunk(message=AIMessageChunk(reply[len(told) :]))
+                yield ChatGenerationChunk(message=AIMessageChunk(content=reply[len(told) :]))
                 told = reply
         if not (step := _parsed(written)) and "{" not in written:  # A server may ignore the schema.
-            yield ChatGenerationChunk(message=AIMessageChunk(written))
+            yield ChatGenerationChunk(message=AIMessageChunk(content=written))
         if _calls(step) and is_cut_off:
             raise ModelError(f"{self.name}'s tool call was cut off, and not made. Raise max_reply_tokens.")
         if self._could_run_at_once(step, messages, request.text):
@@ -128,10 +128,13 @@ class StructuredToolsModel(AsyncChatModel):
             "wants_a_change": kind in (structured.CHANGE, structured.REMINDER),
             # Asked to go on after a change, a weak model makes another, or tells of one that it never made.
             "is_last": bool(calls)
-            and all(name in self.toolbox and self._only_changes(name) and not self.toolbox[name].repeatable for name, _ in calls),
+            and all(
+                name in self.toolbox and self._only_changes(name) and not self.toolbox[name].repeatable
+                for name, _ in calls
+            ),
         }
         return AIMessageChunk(
-            "",
+            content="",
             tool_calls=[tool_call(name=name, args=arguments, id=new_id()) for name, arguments in calls],
             response_metadata={CHOICE: choice, "finish_reason": "length" if is_cut_off else "stop"},
         )

@@ -27,7 +27,10 @@ def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> li
     common = [_signature(each) for each in functions if _is_common(each)]
     examples = [
         *structured.STEP_EXAMPLES,
-        *((structured.ASK_KIND.format(request=said), json.dumps(kind)) for said, kind in structured.KIND_EXAMPLES.items()),
+        *(
+            (structured.ASK_KIND.format(request=said), json.dumps(kind))
+            for said, kind in structured.KIND_EXAMPLES.items()
+        ),
     ]
     return [
         *(each for each in messages if each.type == "system" and part_of(each) is Part.INSTRUCTION),
@@ -90,7 +93,9 @@ def _converted(message: BaseMessage) -> BaseMessage:
         return HumanMessage(structured.RESULT.format(tool=message.name, result=message.text), additional_kwargs=kwargs)
     if isinstance(message, AIMessage):
         calls = [(call["name"], call["args"]) for call in message.tool_calls]
-        return AIMessage(structured.step(choice_of(message).get("note", ""), message.text, calls), additional_kwargs=kwargs)
+        return AIMessage(
+            structured.step(choice_of(message).get("note", ""), message.text, calls), additional_kwargs=kwargs
+        )
     if part_of(message) in (Part.HISTORY, Part.REQUEST):
         return HumanMessage(structured.SAID.format(request=message.text), additional_kwargs=kwargs)
     return message

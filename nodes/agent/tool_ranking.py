@@ -30,7 +30,9 @@ class ToolRanker:
         nearness, wanted = await self._nearness(query := excerpt(query)), stems(query)
         by_words = await asyncio.to_thread(lambda: word_scores(wanted, [_stems_of(_in_words(each)) for each in tools]))
         scores = {
-            tool.name: nearness.get(tool.name, 0) + WORDS_WEIGHT * score + SERVER_WEIGHT * _is_of_a_named_server(tool, wanted)
+            tool.name: nearness.get(tool.name, 0)
+            + WORDS_WEIGHT * score
+            + SERVER_WEIGHT * _is_of_a_named_server(tool, wanted)
             for tool, score in zip(tools, by_words, strict=True)
         }
         return dict(sorted(scores.items(), key=lambda item: -item[1]))
@@ -41,7 +43,9 @@ class ToolRanker:
         with suppress(ModelError):
             vector, scale = await self._gauge.read(query)
             async with self._embedding:
-                cosines = await self._cache.vectors(list(map(_in_words, every)), await self._embedder.identity()) @ vector
+                cosines = (
+                    await self._cache.vectors(list(map(_in_words, every)), await self._embedder.identity()) @ vector
+                )
             return {tool.name: scale.of(float(cosine)) for tool, cosine in zip(every, cosines, strict=True)}
         return {}
 

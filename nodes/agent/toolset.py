@@ -41,7 +41,11 @@ class Toolset:
         ][:MOST_FOUND]
         # A server's tools go together: one lists what another takes the number of.
         remote = [tool.name for tool in spare if tool.name in self.mcp.tools]
-        wanted = {self.mcp.server_of(name).name for name in remote if name in near[:1] or self.mcp.server_of(name).server.agents}
+        wanted = {
+            self.mcp.server_of(name).name
+            for name in remote
+            if name in near[:1] or self.mcp.server_of(name).server.agents
+        }
         kin = [name for name in remote if self.mcp.server_of(name).name in wanted]
         return sorted({*near, *(kin if len(kin) <= SMALL_SERVER else ())})
 
@@ -66,7 +70,7 @@ class Toolset:
         ]
 
     def _within_budget(self, tools: Iterable[Tool]) -> dict[str, dict[str, Any]]:
-        kept, room = {}, self.budget_tokens
+        kept, room = dict[str, dict[str, Any]](), self.budget_tokens
         for tool in tools:
             schema = tool.for_model()
             if (room := room - tokens.of_json(json.dumps(schema, separators=(",", ":")))) >= 0 or not kept:
@@ -94,4 +98,7 @@ def _handing_over(agents: Mapping[str, Agent]) -> dict[str, Any]:
     """The same for every agent, for the sake of the prompt cache."""
     function = hand_over.for_model()["function"]
     field = {"type": "string", "enum": [name for name, each in agents.items() if each.routed]}
-    return {"type": "function", "function": function | {"parameters": function["parameters"] | {"properties": {"agent": field}}}}
+    return {
+        "type": "function",
+        "function": function | {"parameters": function["parameters"] | {"properties": {"agent": field}}},
+    }

@@ -24,7 +24,9 @@ class PromptCache:
     toolset: Toolset
     warmer: Warmer
 
-    def expect(self, summary: Summary | None = None, messages: Sequence[AnyMessage] = (), agent: str = DEFAULT_AGENT) -> None:
+    def expect(
+        self, summary: Summary | None = None, messages: Sequence[AnyMessage] = (), agent: str = DEFAULT_AGENT
+    ) -> None:
         async def send(backbone: GuardedModel) -> None:
             opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
             tools = self.toolset.shown(self.toolset.agents[agent])

@@ -9,8 +9,8 @@ from typing import Protocol
 from guards import labels
 from guards.labels import Label
 from nodes import window
-from nodes.assistant import clock
 from nodes.agent.calls import new_call
+from nodes.assistant import clock
 from nodes.assistant.commands import find_command
 from nodes.events import emit
 from nodes.state import State, Update

@@ -14,7 +14,7 @@ TABLE = {
     "undo": r"undo(?: that)?",
     "set_reminder": r"set a timer for (?P<span>\d{1,4} (?:second|minute|hour)s?)",
     "list_reminders": r"(?:list|show) my (?:reminders|timers)",
-    "cancel_reminder": r"cancel (?:reminder|timer) (?P<which>\d{1,9})",
+    "cancel_reminder": r"cancel (?:reminder|timer) (?P<which>r?\d{1,9})",
     "list_routines": r"(?:list|show) my routines",
     "cancel_routine": r"cancel routine (?P<which>\d{1,9})",
     "go_online": r"go online",
@@ -33,9 +33,12 @@ TABLE = {
 # These take their text as it is.
 WITH_TEXT = {
     "remember": r"remember that (?P<text>.+)",
+    "add_routine": r"add routine (?P<schedule>.{1,100}?): (?P<request>.+)",
     "forget": r"forget (?:that |(?=everything about ))(?P<what>.+)",
 }
-COMMANDS = {name: re.compile(rf"(?:(?:hey )?jarvis )?(?:please )?(?:{form})(?: please)?") for name, form in TABLE.items()}
+COMMANDS = {
+    name: re.compile(rf"(?:(?:hey )?jarvis )?(?:please )?(?:{form})(?: please)?") for name, form in TABLE.items()
+}
 
 
 class Command(NamedTuple):

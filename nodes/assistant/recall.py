@@ -7,10 +7,10 @@ from guards.labels import Label
 from memory.settings import MemorySettings
 from memory.store import Memory
 from memory.wording import dated
+from nodes.assistant.summaries import Summarizer
 from nodes.events import current_thread
 from nodes.reply import ReplyBuffer
 from nodes.state import Recollection, State, Update
-from nodes.assistant.summaries import Summarizer
 
 WORDS_ONLY = "The embedding model is unavailable, so memory is searched by words alone. See `jarvis doctor`."
 

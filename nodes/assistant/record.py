@@ -2,36 +2,28 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from itertools import groupby
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from uuid import NAMESPACE_OID, uuid5
+from itertools import groupby
 
 from langchain_core.messages import AnyMessage
 
+from guards.errors import Refused
 from guards.labels import Label
+from guards.models import tokens
 from guards.models.fitting import shortened, size
 from guards.models.messages import KEY, labels_of, record_of
-from nodes.agent.warming import PromptCache
-from nodes.reply import reply_message
-from guards import labels
-from guards.errors import Refused
-from guards.models import tokens
-from guards.models.registry import Registry
 from memory.store import Memory
-from memory.transcript import Message
 from nodes import window
 from nodes.action.executor import ToolExecutor
-from nodes.events import current_thread
-from nodes.reply import ReplyBuffer
+from nodes.agent.warming import PromptCache
 from nodes.assistant.reports import account_of_changes, report
-from nodes.state import NO_MODEL, Draft, State, Update
 from nodes.assistant.summaries import FOLD_WHEN_IDLE, FOLD_WITHOUT_MODEL, Summarizer
+from nodes.events import current_thread
+from nodes.reply import ReplyBuffer, reply_message
+from nodes.state import State, Update
 from persona import prompts
-from persona.core import Persona
-from persona.responses import ResponseType
-
 
 # Of what tools gave, for later turns.
 KEPT_RESULT_TOKENS, KEPT_STEPS_TOKENS = 300, 700
@@ -71,12 +63,7 @@ class RecordStep:
         reply.shown, actions = reply.draft["text"], state["actions"]
         parts = [] if reply.shown and not reply.draft["error"] else [report(actions, self.executor.tools)]
         last, changes = actions[-1], ""
-        if (
-            not parts
-            and last["outcome"] != "done"
-            and last["result"] not in reply.shown
-            and "\n" not in last["result"]
-        ):
+        if not parts and last["outcome"] != "done" and last["result"] not in reply.shown and "\n" not in last["result"]:
             reply.notice(last["result"])
         if any(each["changed"] for each in actions):
             with suppress(Refused):

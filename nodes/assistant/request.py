@@ -7,13 +7,12 @@ from uuid import uuid4
 
 from langchain_core.messages import AnyMessage, HumanMessage
 
-from guards.models.messages import KEY, record_of
 from guards import labels
 from guards.errors import BadInput, TooLarge, suggest
 from guards.labels import Label
+from guards.models.messages import KEY, record_of
 from guards.models.settings import Mode
 from memory.transcript import Channel
-from nodes import window
 
 MAX_MESSAGE_CHARACTERS = 100_000
 MAX_CONTEXT_CHARACTERS = 200_000

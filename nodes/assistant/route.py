@@ -1,9 +1,6 @@
 """The first step: take the request in, label and record it, and decide who answers."""
 
-import asyncio
-import re
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -18,13 +15,12 @@ from guards.models.messages import labels_of
 from memory.progress import Progress
 from memory.transcript import Message, Transcript
 from nodes import window
+from nodes.assistant.request import Request
 from nodes.events import current_thread
 from nodes.reply import ReplyBuffer
-from nodes.assistant.request import Request
 from nodes.routing.router import SCREEN_AGENT, Router, declining
 from nodes.state import Route, State, Update, new_draft, no_work
 from persona import prompts
-from persona.core import Persona
 from persona.tone import Tone
 from tools.memory import remember
 from vision.suggestions import Suggestion, Suggestions

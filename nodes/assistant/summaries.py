@@ -3,18 +3,18 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from langchain_core.messages import AnyMessage, BaseMessage, RemoveMessage
 
-from guards.models.fitting import size
-from guards.models.messages import Part, human, labels_of
-from nodes.agent.warming import PromptCache
 from guards import labels
 from guards.errors import ModelError
 from guards.models import tokens
+from guards.models.fitting import size
+from guards.models.messages import Part, human, labels_of
 from guards.models.registry import Registry
 from nodes import window
+from nodes.agent.warming import PromptCache
 from nodes.state import Summary, Update
 from persona import prompts
 from persona.core import Persona
@@ -51,7 +51,9 @@ class Summarizer:
         return self._window_tokens * 5 // 8
 
     def fullness(self, messages: Sequence[AnyMessage]) -> float:
-        return max(size(*window.history(None, messages)) / self._window_tokens, len(window.turns(messages)) / MOST_TURNS)
+        return max(
+            size(*window.history(None, messages)) / self._window_tokens, len(window.turns(messages)) / MOST_TURNS
+        )
 
     def ready(self, thread_id: str, messages: Sequence[AnyMessage]) -> Fold | None:
         """A summary written in the background, if the window still starts with the turns that it covers."""

@@ -9,16 +9,15 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
 
-from guards.models.messages import KEY, labels_of, record_of
 from guards import labels
 from guards.errors import JarvisError, StoreError
 from guards.labels import Label
+from guards.models.messages import KEY, record_of
 from nodes import window
-from nodes.action.executor import ToolExecutor
-from nodes.events import emit
-from nodes.reply import ReplyBuffer
 from nodes.assistant.reports import report
 from nodes.assistant.review import ReviewStep
+from nodes.events import emit
+from nodes.reply import ReplyBuffer
 from nodes.state import NO_MODEL, State, Update, new_draft, no_work
 from nodes.team.order import next_wave
 from nodes.team.state import Branch, Job, Outcome, TeamState, number_of
@@ -69,7 +68,12 @@ class Foreman:
                 asked,
                 AIMessage(results, id=f"{job_id}.given", additional_kwargs={KEY: {"labels": marks}}),
             ]
-        route = {"agent": job["agent"], "complexity_score": job["score"], "response_type": job["response_type"], "chosen": True}
+        route = {
+            "agent": job["agent"],
+            "complexity_score": job["score"],
+            "response_type": job["response_type"],
+            "chosen": True,
+        }
         return cast(
             Branch,
             {
@@ -108,7 +112,9 @@ class Foreman:
         record = report(actions, self.review.tools) if ended_badly or not has_words else ""
         draft["text"] = "\n\n".join(filter(None, (draft["text"] if has_words else "", record, draft["error"])))
         draft["labels"] = labels.merge(draft["labels"], *(each["labels"] for each in actions))
-        is_done = not (draft["error"] or ended_badly or (draft.get("undone") and not any(each["changed"] for each in actions)))
+        is_done = not (
+            draft["error"] or ended_badly or (draft.get("undone") and not any(each["changed"] for each in actions))
+        )
         return Outcome(status="done" if is_done else "failed", draft=draft, actions=actions)
 
 

@@ -1,9 +1,7 @@
 """One answer from the jobs' results, and the auditor's check of it."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from langgraph.config import get_config
 from pydantic import BaseModel
@@ -13,8 +11,8 @@ from guards.models import tokens
 from guards.models.calls import ModelRequest
 from guards.models.messages import Part, by_example, human
 from guards.models.registry import Registry
-from nodes.agent.prompt import model_request, prompt_for
 from nodes.action.executor import ToolExecutor
+from nodes.agent.prompt import model_request, prompt_for
 from nodes.reply import ReplyBuffer
 from nodes.state import Update
 from nodes.team.state import Job, Outcome, TeamState, number_of
@@ -78,9 +76,13 @@ class Editor:
     def _request(self, state: TeamState) -> ModelRequest:
         """On the large model that is loaded already."""
         roles = (
-            self.executor.agents[job["agent"]].role for job in state["jobs"] if job["large_model"] == state["loaded"] != ""
+            self.executor.agents[job["agent"]].role
+            for job in state["jobs"]
+            if job["large_model"] == state["loaded"] != ""
         )
-        return replace(model_request(self.lead, state, self.executor.services.switch.mode), role=next(roles, self.lead.role))
+        return replace(
+            model_request(self.lead, state, self.executor.services.switch.mode), role=next(roles, self.lead.role)
+        )
 
     def _against_the_record(self, state: TeamState) -> str:
         text, results = state["draft"]["text"], " ".join(each["draft"]["text"] for _, each in _ended(state))

@@ -1,9 +1,8 @@
 """Putting what was seen before a model."""
 
 import asyncio
-import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from guards.errors import JarvisError
 from guards.labels import Label

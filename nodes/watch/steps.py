@@ -11,7 +11,6 @@ from typing_extensions import TypedDict
 from guards.models import tokens
 from guards.models.registry import Registry
 from nodes.distill.judge import asking_kind
-from nodes.watch.describing import SEEN
 from nodes.state import Update
 from persona import judging
 from persona.agents import Agent

@@ -82,7 +82,7 @@ async def _stores(jarvis: Jarvis) -> str:
 
 
 async def _persona(jarvis: Jarvis) -> str:
-    size = tokens.count((await asyncio.to_thread(jarvis.persona.opening)).persona)
+    size = tokens.count((await asyncio.to_thread(jarvis.persona.opening))[0].text)
     if size > ADVISED_CORE_TOKENS:
         raise Concern(
             f"{jarvis.home.core} has about {size} tokens, which slows replies. Keep it under {ADVISED_CORE_TOKENS}."

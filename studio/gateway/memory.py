@@ -15,8 +15,8 @@ from memory.episodes import Turn
 from memory.facts import Fact, Topic
 from memory.wiki import topic_named
 from memory.wording import explained
-from nodes.distill.steps import Tally
 from nodes.assistant.recall import WORDS_ONLY
+from nodes.distill.steps import Tally
 from studio.gateway.memory_bodies import EXPORT_FORMAT, CorrectionBody, ImportBody, QueryBody
 from studio.gateway.runs import Running
 

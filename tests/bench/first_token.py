@@ -15,8 +15,8 @@ from statistics import median
 from uuid import uuid4
 
 import httpx
-
 from guards.models.prompt import Passage, Prompt
+
 from studio.settings import load_settings
 from studio.setup.starters import TINY_BACKBONE
 from tests.rig import real

@@ -1,8 +1,8 @@
 from datetime import UTC, datetime
 
 import pytest
-
 from nodes.routine_commands import routine_command
+
 from tests.rig.app import put
 from tools.recurrence import next_time, rule_for
 

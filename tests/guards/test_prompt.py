@@ -1,4 +1,5 @@
 import pytest
+from guards.models.prompt import Exchange, Passage, Prompt
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -6,7 +7,6 @@ from guards.errors import ModelError
 from guards.labels import Label
 from guards.models import privacy, tokens
 from guards.models.calls import Transcriber
-from guards.models.prompt import Exchange, Passage, Prompt
 from guards.models.settings import OnlineSettings
 
 texts = st.builds(lambda text, times: text * times, st.text(max_size=40), st.integers(1, 60))

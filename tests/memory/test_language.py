@@ -3,13 +3,13 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nodes.memory_commands import memory_command
 
 from memory.language.changes import Bearing, bearing, is_plainly_a_switch
 from memory.language.reading import claim_of
 from memory.language.statements import Statement, parts_of, statements_in
 from memory.language.worth import is_worth_keeping
 from memory.words import words_of
-from nodes.memory_commands import memory_command
 
 NOW = datetime(2027, 3, 15, 9, 30, tzinfo=UTC)
 PIECES = (

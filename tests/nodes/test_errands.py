@@ -1,13 +1,13 @@
 """Reading loosely worded errands, and leaving alone what only sounds like one."""
 
 import pytest
-
-from guards.errors import NotFound
 from nodes.errands.browsing import SITE
 from nodes.errands.dictation import letter_in
 from nodes.errands.goals import goals_of, value_for
 from nodes.routine_commands import routine_command
 from nodes.routing.errands import errand_in
+
+from guards.errors import NotFound
 from persona.agents import load_agents
 from tools.toolbox import built_in_tools
 

@@ -1,11 +1,11 @@
 import json
 
 import pytest
+from nodes.grounding import clauses
+from nodes.grounding.choice import Choice, next_choice
 
 from guards.paths import PathGuard
 from guards.policy import Policy
-from nodes.grounding import clauses
-from nodes.grounding.choice import Choice, next_choice
 from tests.rig.app import put
 from tools.desktop import steps
 from tools.toolbox import built_in_tools

@@ -1,5 +1,6 @@
-from memory.language.statements import statements_in
 from nodes.grounding.clauses import blanked
+
+from memory.language.statements import statements_in
 
 
 def test_a_quote_inside_a_quote_does_not_make_the_outer_words_the_owners():

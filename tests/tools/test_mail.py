@@ -3,9 +3,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nodes.errands.dictation import letter_in
 
 from guards.errors import BadInput
-from nodes.errands.dictation import letter_in
 from tests.rig.app import on_disk, prompt_text
 from tests.rig.servers import call
 from tools.mail import letters

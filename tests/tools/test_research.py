@@ -3,10 +3,10 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nodes.errands.citations import Source, cited
 
 from guards import network
 from guards.models import tokens
-from nodes.errands.citations import Source, cited
 from tests.rig.app import outcomes, prompt_text
 from tests.rig.servers import call
 from tests.rig.sites import allow

@@ -13,6 +13,11 @@ import httpx
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from nodes.claims import Record
+from nodes.errands import citations, dictation, goals
+from nodes.grounding import clauses, fields
+from nodes.routing.cues import cues_in
+from nodes.routing.errands import errand_in
 
 from guards import network, redaction
 from guards.errors import JarvisError
@@ -23,12 +28,7 @@ from memory.language import real_dates
 from memory.language.reading import read
 from memory.language.statements import parts_of, statements_in
 from nodes import calls, tool_words
-from nodes.claims import Record
 from nodes.assistant.commands import find_command
-from nodes.errands import citations, dictation, goals
-from nodes.grounding import clauses, fields
-from nodes.routing.cues import cues_in
-from nodes.routing.errands import errand_in
 from nodes.routing.words import excerpt, gist
 from persona.agents import load_agents
 from studio.home import Home

@@ -5,13 +5,13 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nodes.routing.rules import FRAMES, first_match
+from nodes.screen.wishes import wishes_in
 from PIL import Image, ImageDraw
 
 from guards.control import Control
 from guards.errors import BadInput, Refused
 from guards.risk import Risk
-from nodes.routing.rules import FRAMES, first_match
-from nodes.screen.wishes import wishes_in
 from tests.rig.app import Clock
 from tools.desktop import stakes
 from tools.desktop.keys import chord_of

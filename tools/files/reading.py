@@ -58,7 +58,9 @@ def search_files(context: Context, query: str, path: Folder = HERE) -> Plan:
         hits, deadline = list[str](), time.monotonic() + SEARCH_SECONDS
         for each in visible_under(context.paths, path):
             if len(hits) >= MOST_HITS or time.monotonic() > deadline or context.abandon.is_set():
-                return "\n".join([*hits, f"I stopped looking at {context.paths.show(each)}. Narrow the search to see more."])
+                return "\n".join(
+                    [*hits, f"I stopped looking at {context.paths.show(each)}. Narrow the search to see more."]
+                )
             hits += _hits(each, query.casefold(), context.paths.show(each))
         return "\n".join([f"Found for '{query}':", *hits]) if hits else f"No file is named or contains '{query}'."
 

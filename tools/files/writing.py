@@ -15,7 +15,6 @@ from tools.files.stamps import stamp, with_new_parents
 from tools.tool import Plan, tool
 
 
-
 @tool(Risk.WRITE)
 def write_file(context: Context, path: NewPath, content: str) -> Plan:
     """Create a text file, or replace all of one."""

@@ -1,8 +1,6 @@
 """Cutting a long text down to the parts that bear on a question."""
 
-import math
 import re
-from collections import Counter
 
 from guards.models import tokens
 from memory.relevance import word_scores
