@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from langchain_core.messages import AIMessageChunk, BaseMessage
 
@@ -34,6 +34,7 @@ class Options:
     keep_alive_seconds: int
 
 
+@runtime_checkable
 class Provider(Protocol):
     def stream(self, messages: list[BaseMessage], options: Options) -> AsyncGenerator[AIMessageChunk, None]:
         """Raises only `ModelError`. A reply that was cut off has the `finish_reason` "length"."""

@@ -8,7 +8,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, message_chunk_to_message
 from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.outputs import ChatGeneration, ChatResult
-from pydantic import Field, InstanceOf
+from pydantic import Field
 
 from guards.errors import BadReply, ModelError
 from guards.models import text_calls
@@ -25,8 +25,8 @@ class FallbackModel(AsyncChatModel):
     """Best first. It is given the list to which each one's failure is added."""
     wrap: Wrap | None = Field(None, repr=False, exclude=True)
     """Helps a model that can't call tools by itself."""
-    listener: InstanceOf[Listener] = Field(repr=False, exclude=True)
-    lanes: InstanceOf[Lanes] = Field(repr=False, exclude=True)
+    listener: Listener = Field(repr=False, exclude=True)
+    lanes: Lanes = Field(repr=False, exclude=True)
     tags: list[str] | None = Field(default_factory=lambda: [NO_STREAM])
 
     async def _agenerate(

@@ -8,7 +8,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGenerationChunk
-from pydantic import Field, InstanceOf
+from pydantic import Field
 
 from guards.errors import ModelError
 from guards.models.base import AsyncChatModel
@@ -42,8 +42,8 @@ class Deployment:
 
 
 class GuardedModel(AsyncChatModel):
-    deployment: InstanceOf[Deployment] = Field(repr=False, exclude=True)
-    listener: InstanceOf[Listener] = Field(default_factory=Listener, repr=False, exclude=True)
+    deployment: Deployment = Field(repr=False, exclude=True)
+    listener: Listener = Field(default_factory=Listener, repr=False, exclude=True)
     think: bool = False
 
     async def _astream(

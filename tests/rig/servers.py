@@ -111,6 +111,8 @@ class ScriptedOllama(LoopbackServer):
         self.pull_error = None
         self.abandoned = 0
         self.usual_reply = "Very well."
+        self.claims_action = False
+        """The verdict when it is asked whether its reply claimed an action."""
         self.answer_by = None
         """A function of the request, for requests whose order is not fixed."""
         self._replies, self._decisions = deque(), deque()
@@ -205,6 +207,8 @@ class ScriptedOllama(LoopbackServer):
     def _next(self, body):
         if body["options"]["num_predict"] == 1:
             return Say("Yes", done_reason="length")
+        if "claims_action" in (body.get("format") or {}).get("properties", ()):
+            return Say(json.dumps({"claims_action": self.claims_action}))
         if self.answer_by and not body.get("format") and (reply := self.answer_by(body)):
             return Say(reply) if isinstance(reply, str) else reply
         queue = self._decisions if body.get("format") else self._replies
