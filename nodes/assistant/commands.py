@@ -32,7 +32,7 @@ TABLE = {
 }
 # These take their text as it is.
 WITH_TEXT = {
-    "remember": r"remember that (?P<text>.+)",
+    "remember": r"remember that (?P<text>.*[^?])",
     "add_routine": r"add routine (?P<schedule>.{1,100}?): (?P<request>.+)",
     "forget": r"forget (?:that |(?=everything about ))(?P<what>.+)",
 }
@@ -50,8 +50,10 @@ class Command(NamedTuple):
 def find_command(text: str) -> Command | None:
     for name, form in WITH_TEXT.items():
         if found := re.fullmatch(form, text.strip(), re.IGNORECASE | re.DOTALL):
-            return Command(name, {key: value.rstrip(".!। ") for key, value in found.groupdict().items()})
-    words = plain_words(text) if len(text) <= LONGEST_COMMAND else ""
+            given = {key: value.rstrip(".!। ") for key, value in found.groupdict().items()}
+            return Command(name, given) if all(map(str.strip, given.values())) else None
+    # Without its punctuation, ".5 hours" would be five.
+    words = plain_words(text) if len(text) <= LONGEST_COMMAND and not re.search(r"[.,-]\d", text) else ""
     for name, pattern in COMMANDS.items():
         if found := pattern.fullmatch(words):
             given = {key: value for key, value in found.groupdict().items() if value}
