@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -84,7 +84,7 @@ class Eraser:
         kept = [
             _without_paste(each) if f"{each.id}:pasted" in ids else each
             for turn in window.turns(state["messages"])
-            for each in _without_steps_that_state(traces, turn)
+            for each in _without_tainted_steps(turn, ids, traces)
             if not ({turn[0].id, each.id} & ids or traces.are_stated_in(each.text))
         ]
         # A summary may put it in other words, so it goes if it covers any of them.
@@ -103,14 +103,21 @@ class Eraser:
         return await self.summarizer.erase(thread_id)
 
 
-def _without_steps_that_state(traces: Traces, turn: list[Any]) -> list[Any]:
-    """A turn's calls and results go together, since neither may stand without the other."""
+def _without_tainted_steps(turn: list[Any], erased: set[str], traces: Traces) -> list[Any]:
+    """A turn's calls and results go together, and with any other part of it, which they may put in other words."""
     steps = [each for each in turn if each.type == "tool" or getattr(each, "tool_calls", None)]
-    said = json.dumps(
-        [(each.text, getattr(each, "tool_calls", ()), each.response_metadata) for each in steps], default=str
-    )
-    is_tainted = any(traces.are_stated_in(each.text) for each in turn) or _states(traces, said)
+    # All of each, since a model's thoughts and notes are kept beside its text.
+    texts = [each.text for each in turn] + list(_strings_in([each.model_dump() for each in steps]))
+    is_tainted = any(each.id in erased for each in turn) or any(map(traces.are_stated_in, texts))
     return [each for each in turn if not (is_tainted and each in steps)]
+
+
+def _strings_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _strings_in(each)
 
 
 def _without_paste(message: Any) -> Any:

@@ -120,7 +120,9 @@ class Forgetting:
             if traces.are_mentioned_in(fact.quote) and not traces.are_mentioned_in(fact.text)
         ]
         said = await self.transcript.at(await self.ledger.sources(ids + successors)) + stating
-        said += [each for each in owners if ASKS_TO_FORGET.match(each.message.text)]
+        # An earlier request to forget it, however it was worded, was answered by a preview that states it.
+        previewed = {each.message.reply_to for each in stating if each.message.origin == "tool"}
+        said += [each for each in owners if each.message.id in previewed or ASKS_TO_FORGET.match(each.message.text)]
         replies = await self.transcript.replies_to({*used, *(each.message.id for each in said)})
         following = await self.transcript.following((each.position for each in said + replies), ECHOING_MESSAGES)
         brought_up = {each.message.id for each in owners}

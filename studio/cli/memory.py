@@ -80,7 +80,7 @@ def why(number: Annotated[int, typer.Argument(help="From `jarvis memory list`.")
 
 def remember(words: Words) -> None:
     """Keep a fact."""
-    _request(f"remember that {' '.join(words).removeprefix('that ')}")
+    _request(f"remember that {' '.join(words).removeprefix('that ').rstrip('? ')}")
 
 
 def forget(words: Words) -> None:

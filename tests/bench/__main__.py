@@ -8,7 +8,7 @@ calls      tool calls, judged as BFCL does (needs --data)
 dates      spoken times for reminders (needs --data)
 routing    the router's first guess (needs --data)
 
-These print figures of their own, and take their own arguments:
+These take their own arguments:
 """
 
 import argparse

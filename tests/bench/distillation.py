@@ -4,14 +4,19 @@ python -m tests.bench.distillation [--model NAME] [--quiet] [CASES.toml ...]
 
 A `turn` lists the facts in it, each as patterns that a stored sentence must all match. A stored fact that matches
 none counts as junk. A `pair` is said a month apart, into an empty memory, and either `changes` or coexists.
+The score is the F1 of the facts in turns.
 """
 
 import argparse
 import asyncio
+import json
 import re
 import tempfile
 import tomllib
+from collections import Counter
+from contextlib import aclosing
 from pathlib import Path
+from statistics import harmonic_mean
 
 from studio.settings import load_settings
 from studio.setup.starters import BACKBONE
@@ -27,17 +32,16 @@ class Meter:
 
     def __init__(self, ollama):
         self.tokens = self.calls = 0
-        chat = ollama.chat
+        stream = ollama.stream
 
-        async def counting(request, on_chunk):
-            def count(chunk):
-                self.tokens += chunk.get("prompt_eval_count", 0) + chunk.get("eval_count", 0)
-                on_chunk(chunk)
-
+        async def counting(messages, options):
             self.calls += 1
-            await chat(request, count)
+            async with aclosing(stream(messages, options)) as chunks:
+                async for chunk in chunks:
+                    self.tokens += (chunk.usage_metadata or {}).get("total_tokens", 0)
+                    yield chunk
 
-        ollama.chat = counting
+        ollama.stream = counting
 
 
 def matches(patterns, text):
@@ -77,6 +81,7 @@ async def measure_turns(app, meter, name, cases, show):
         f"{wanted - len(missed)} of {wanted} found; {meter.calls - calls} model calls; "
         f"{(meter.tokens - tokens) / max(len(facts), 1):.0f} tokens a fact"
     )
+    return Counter(stored=len(facts), worthy=len(facts) - len(junk), wanted=wanted, found=wanted - len(missed))
 
 
 async def measure_pairs(app, name, cases, show):
@@ -93,6 +98,7 @@ async def measure_pairs(app, name, cases, show):
             show(f"  wrong: {case['first']} / {case['second']} -> {[(each.text, not each.valid_to) for each in facts]}")
     changing = sum(case["changes"] for case in cases)
     print(f"{name}: {right[True]} of {changing} changes, {right[False]} of {len(cases) - changing} that coexist")
+    return Counter(pairs=len(cases), pairs_right=sum(right.values()))
 
 
 async def main():
@@ -107,12 +113,14 @@ async def main():
     with tempfile.TemporaryDirectory() as folder:
         shell, _ = real.set_up(Path(folder), arguments.model)
         async with running_app(shell.home, load_settings(shell.home, shell.environment), now=Clock()) as app:
-            meter = Meter(app.jarvis.ollama)
+            meter, totals = Meter(app.jarvis.ollama), Counter()
             with app.jarvis.registry.lanes.interactive():  # No cache warming in between.
                 for path in arguments.sets:
                     cases = tomllib.loads(path.read_text())
-                    await measure_turns(app, meter, path.stem, cases["turn"], show)
-                    await measure_pairs(app, path.stem, cases["pair"], show)
+                    totals += await measure_turns(app, meter, path.stem, cases["turn"], show)
+                    totals += await measure_pairs(app, path.stem, cases["pair"], show)
+    shares = [totals["worthy"] / max(totals["stored"], 1), totals["found"] / max(totals["wanted"], 1)]
+    print(json.dumps({"benchmark": "distillation", "score": round(harmonic_mean(shares), 3), **totals}))
 
 
 if __name__ == "__main__":

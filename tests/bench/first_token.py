@@ -4,9 +4,11 @@ python -m tests.bench.first_token [MODEL [SAMPLES]]
 
 "warm" has the persona and history cached, as after an earlier turn of the same conversation.
 "repeat" has the whole prompt cached, request included. "cold" has nothing cached.
+The score is the first scenario's ratio to "warm". A weak model's wrapper makes two calls, and the bare one is its last.
 """
 
 import asyncio
+import json
 import sys
 import tempfile
 import time
@@ -15,8 +17,8 @@ from statistics import median
 from uuid import uuid4
 
 import httpx
-from guards.models.prompt import Passage, Prompt
 
+from guards.models.messages import by_example
 from studio.settings import load_settings
 from studio.setup.starters import TINY_BACKBONE
 from tests.rig import real
@@ -47,13 +49,13 @@ class Bench:
     def __init__(self, app, bare):
         self.app, self.bare = app, bare
         self.sent = None
-        chat = app.jarvis.ollama.chat
+        app.jarvis.ollama._http.event_hooks["request"].append(self._record)
 
-        def recording(request, on_chunk):
-            self.sent = request
-            return chat(request, on_chunk)
-
-        app.jarvis.ollama.chat = recording
+    async def _record(self, request):
+        if request.url.path == "/api/chat":
+            body = json.loads(request.content)
+            if "claims_action" not in (body.get("format") or {}).get("properties", ()):
+                self.sent = body
 
     async def sample(self, disturbance, gap_seconds, request):
         thread = str(uuid4())
@@ -77,7 +79,7 @@ class Bench:
         registry, done = self.app.jarvis.registry, asyncio.Event()
 
         async def job():
-            await registry.write(Prompt("You extract facts.", request=Passage(UNRELATED)), 20)
+            await registry.write(by_example("You extract facts.", {}, UNRELATED), 20)
             done.set()
 
         registry.lanes.submit("benchmark", job)
@@ -104,15 +106,17 @@ async def main(model=TINY_BACKBONE, samples=4):
             running_app(shell.home, load_settings(shell.home, shell.environment)) as app,
             httpx.AsyncClient(base_url=app.jarvis.ollama.url, timeout=600) as bare,
         ):
-            bench = Bench(app, bare)
+            bench, medians = Bench(app, bare), []
             for name, (disturbance, gap, requests) in SCENARIOS.items():
                 taken = [await bench.sample(disturbance, gap, text) for text in requests[: int(samples)]]
                 seconds = ", ".join(f"{key} {median(each[key] for each in taken):.2f} s" for key in taken[0])
                 ratios = sorted(each["JARVIS"] / each["warm"] for each in taken)
+                medians.append(round(median(ratios), 2))
                 print(
                     f"{name}: {median(ratios):.2f} times warm ({ratios[0]:.2f} to {ratios[-1]:.2f}); {seconds}",
                     flush=True,
                 )
+    print(json.dumps({"benchmark": "first_token", "score": medians[0], "scenarios": medians}))
 
 
 if __name__ == "__main__":

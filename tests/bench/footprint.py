@@ -1,8 +1,11 @@
 """How quickly the command answers, and what the idle daemon costs, on real Ollama.
 
 python -m tests.bench.footprint
+
+The score is the time of a piped `jarvis ask`, over that of importing httpx.
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -45,13 +48,16 @@ def command_speed(shell):
             del finished
     for name, seconds in taken.items():
         print(f"{name}: {median(seconds) * 1000:.0f} ms, {median(seconds) / median(taken['import httpx']):.2f} times")
+    return median(taken["jarvis ask, piped"]) / median(taken["import httpx"])
 
 
 def idle_cost(shell):
     daemon = psutil.Process(shell.holder.pid)
     daemon.cpu_percent()
     time.sleep(IDLE_SECONDS)
-    print(f"idle daemon: {daemon.memory_info().rss / 1e6:.0f} MB, {daemon.cpu_percent():.2f}% of a core")
+    megabytes, percent = round(daemon.memory_info().rss / 1e6), daemon.cpu_percent()
+    print(f"idle daemon: {megabytes} MB, {percent:.2f}% of a core")
+    return {"idle_mb": megabytes, "idle_cpu_percent": percent}
 
 
 def main():
@@ -63,9 +69,10 @@ def main():
                 shell.json("ask", request)
                 shell.json("memory", "distill")
             time.sleep(5)
-            command_speed(shell)
+            ratio = command_speed(shell)
             time.sleep(5)
-            idle_cost(shell)
+            idle = idle_cost(shell)
+    print(json.dumps({"benchmark": "footprint", "score": round(ratio, 2), **idle}))
 
 
 if __name__ == "__main__":

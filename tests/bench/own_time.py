@@ -3,8 +3,10 @@
 python -m tests.bench.own_time
 
 The daemon is real. The model is scripted and answers at once, so the whole wait counts as JARVIS's.
+The score is a late turn's time over an early one's.
 """
 
+import json
 import tempfile
 import time
 from pathlib import Path
@@ -38,6 +40,11 @@ def main():
     print(
         f"turns 8-12: {median(early):.0f} ms; turns 471-530: {median(late):.0f} ms; "
         f"{median(late) / median(early):.2f} times"
+    )
+    print(
+        json.dumps(
+            {"benchmark": "own_time", "score": round(median(late) / median(early), 2), "ms": round(median(early))}
+        )
     )
 
 

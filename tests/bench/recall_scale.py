@@ -3,10 +3,11 @@
 python -m tests.bench.recall_scale
 
 The text is generated, with word frequencies that follow Zipf's law. The embedder is a cheap one in this process, so
-the times are JARVIS's own, and no model's constant share flatters the ratio.
+the times are JARVIS's own, and no model's constant share flatters the ratio. The score is the worse of the two.
 """
 
 import asyncio
+import json
 import tempfile
 import time
 from collections import defaultdict
@@ -86,8 +87,11 @@ async def time_queries(apps, language):
 def report(milliseconds):
     for (kind, size), times in milliseconds.items():
         print(f"{kind}, {size}: median {median(times):.1f} ms, 95th percentile {quantiles(times, n=20)[-1]:.1f} ms")
-    for kind in ("facts", "turns"):
-        print(f"{kind}: {median(milliseconds[kind, 'large']) / median(milliseconds[kind, 'small']):.2f} times as long")
+    ratios = {
+        kind: round(median(milliseconds[kind, "large"]) / median(milliseconds[kind, "small"]), 2)
+        for kind in ("facts", "turns")
+    }
+    print(json.dumps({"benchmark": "recall_scale", "score": max(ratios.values()), **ratios}))
 
 
 async def main():

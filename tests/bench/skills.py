@@ -3,7 +3,8 @@
     python -m tests.bench.skills [REQUESTS.toml ...]
 
 Real MCP servers list the tools of `skills/tools.toml`, and MiniLM embeds them. The prompt is measured at a scripted
-model, with the 500 tools and then with 20 that include the right one.
+model, with the 500 tools and then with 20 that include the right one. The score is the share of requests for which
+the receptionist is shown the right tool at once, without `find_tools`.
 """
 
 import asyncio
@@ -16,6 +17,7 @@ from pathlib import Path
 from statistics import mean
 
 from guards.models import tokens
+from persona.agents import DEFAULT_AGENT
 from studio.home import Home
 from studio.settings import load_settings
 from tests.rig import real
@@ -39,24 +41,33 @@ def install_tools(home, names):
 
 async def learnt(app):
     """One at a time, so that none is still starting when the first request comes."""
-    await (skills := app.jarvis.door.skills).refresh()
-    for name in list(skills.links):
-        await skills.learn(name)
-    return list(skills.tools.values())
+    await (mcp := app.jarvis.toolset.mcp).refresh()
+    for name in list(mcp.links):
+        await mcp.learn(name)
+    return list(mcp.tools.values())
 
 
 async def selection(shell, every, sets):
     install_tools(shell.home, every)
     async with running_app(shell.home, load_settings(shell.home, shell.environment)) as app:
-        tools, fitting = await learnt(app), app.jarvis.shortlister.fitting
+        tools, toolset, hits = await learnt(app), app.jarvis.toolset, 0
+
+        async def offered(text):
+            agent = toolset.agents[DEFAULT_AGENT]
+            state = {"actions": [], "messages": [], "route": {}, "tools": await toolset.fitting(agent, text)}
+            names = (each["function"]["name"] for each in toolset.shown(agent, state))
+            return [name for name in names if name in toolset.mcp.tools]
+
         for name, requests in sets.items():
-            shown = {text: [tool.name for tool in (await fitting(text, tools)).tools] for text in requests}
+            shown = {text: await offered(text) for text in requests}
             missed = [text for text, wanted in requests.items() if wanted.replace(".", "__") not in shown[text]]
+            hits += len(requests) - len(missed)
             for text in missed:
                 print(f"  missed: {text} ({requests[text]}) -> {shown[text]}")
             print(f"{name}: {len(requests) - len(missed)} of {len(requests)} among those shown, of {len(tools)} tools")
-        offers = [text for text in SMALL_TALK if (await fitting(text, tools)).tools]
+        offers = [text for text in SMALL_TALK if await offered(text)]
         print(f"Small talk that was offered tools: {len(offers)} of {len(SMALL_TALK)} {offers}")
+    return hits / sum(map(len, sets.values()))
 
 
 async def prompt_sizes(folder, every, requests):
@@ -80,8 +91,9 @@ async def main():
     sets = {path.stem: tomllib.loads(path.read_text())["requests"] for path in paths}
     every = {f"{server}.{tool}" for server, tools in TOOLS.items() for tool in tools}
     with tempfile.TemporaryDirectory() as folder:
-        await selection(real.set_up(Path(folder))[0], every, sets)
+        share = await selection(real.set_up(Path(folder))[0], every, sets)
         await prompt_sizes(Path(folder), every, next(iter(sets.values())))
+    print(json.dumps({"benchmark": "skills", "score": round(share, 3)}))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ python -m tests.bench.voice_latency [--engine kokoro|piper]
 The baseline runs the same models one after another, on the same request: 1.5 s of
 silence, the whole transcript, the whole reply, the whole of its sound. It is given no device delay.
 A reply too short to be three sentences is passed over. The baseline's own reply may be shorter, which favours it.
+The score is the delay to the first sound, over the baseline's.
 """
 
 import argparse
@@ -111,6 +112,7 @@ def main():
         f"first sound: {median(delays):.2f} s, {median(delays) / median(baselines):.2f} times {median(baselines):.2f} s"
     )
     print(f"barge-in to silence: {1000 * median(hushes):.0f} ms")
+    print(json.dumps({"benchmark": "voice_latency", "score": round(median(delays) / median(baselines), 2)}))
 
 
 if __name__ == "__main__":

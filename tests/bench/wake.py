@@ -3,6 +3,7 @@
 python -m tests.bench.wake DATA_FOLDER [--whisper SIZE] [--minutes N]
 
 The folder has recordings in wake/jarvis and wake/other. The talk is its LoCoMo conversations, read by Piper.
+The score is the share of the calls that woke it.
 """
 
 import argparse
@@ -76,13 +77,17 @@ def main():
     sets["near misses"] = [
         voices.as_heard(voices.piper(reader).say(text)) for text, reader in zip(NEAR_MISSES, cycle(READERS))
     ]
+    counts = {}
     for name, clips in sets.items():
-        woke = sum(bool(wakes(clip, whisper, name == "jarvis")) for clip in clips)
+        counts[name] = woke = sum(bool(wakes(clip, whisper, name == "jarvis")) for clip in clips)
         print(f"{name}: {woke} of {len(clips)} woke; openwakeword at 0.5: {sum(map(by_default, clips))}", flush=True)
     if arguments.minutes:
         counting = Counting(whisper)
-        woke = sum(wakes(stretch, counting, False) for stretch in talk(arguments.data, arguments.minutes))
+        counts["talk"] = woke = sum(
+            wakes(stretch, counting, False) for stretch in talk(arguments.data, arguments.minutes)
+        )
         print(f"{arguments.minutes} minutes of talk: {woke} woke, after {len(counting.texts)} checks with Whisper")
+    print(json.dumps({"benchmark": "wake", "score": round(counts["jarvis"] / len(sets["jarvis"]), 3), "woke": counts}))
 
 
 if __name__ == "__main__":

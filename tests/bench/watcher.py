@@ -3,10 +3,12 @@
 python -m tests.bench.watcher [--model NAME] [--only judgement|use|still|chat] [SCREENS.toml ...]
 
 A `screen` is shown in a real window of its `kind`. It should earn an offer just when it has `trouble`.
+The score is the share of screens judged rightly, or with --only the first figure.
 """
 
 import argparse
 import asyncio
+import json
 import tempfile
 import time
 import tomllib
@@ -54,6 +56,7 @@ async def judgement(app, desktop, meter, name, screens):
         f"{meter.calls - calls} model calls",
         flush=True,
     )
+    return sum(right.values())
 
 
 def use(desktop, screens, seconds):
@@ -101,14 +104,16 @@ async def chat(app, desktop, screens):
             desktop.close_apps()
     on, off = (median(times) for times in delays.values())
     print(f"first token: {on:.2f} s with the watcher, {off:.2f} s without: {on / off:.2f} times; {delays}")
+    return on / off
 
 
-async def measure(app, desktop, sets, parts):
+async def measure(app, desktop, sets, part):
     meter, screens = Meter(app.jarvis.ollama), next(iter(sets.values()))
-    with app.jarvis.registry.lanes.interactive():  # No cache warming in between.
-        for name, cases in sets.items() if "judgement" in parts else ():
-            await judgement(app, desktop, meter, name, cases)
-    if "use" in parts:
+    if part == "judgement":
+        with app.jarvis.registry.lanes.interactive():  # No cache warming in between.
+            right = [await judgement(app, desktop, meter, name, cases) for name, cases in sets.items()]
+        return sum(right) / sum(map(len, sets.values()))
+    if part == "use":
         calls, busy = meter.calls, busy_seconds()
         await app.post("/screen/start")
         await asyncio.to_thread(use, desktop, screens[::3] + screens[1::3], USE_SECONDS)
@@ -117,7 +122,8 @@ async def measure(app, desktop, sets, parts):
             f"ten minutes of use: {meter.calls - calls} model calls, warming included; {share:.1%} of a core",
             flush=True,
         )
-    if "still" in parts:
+        return meter.calls - calls
+    if part == "still":
         await app.post("/screen/start")
         await asyncio.to_thread(desktop.terminal, printing(PROSE))
         await asyncio.sleep(25)
@@ -127,8 +133,8 @@ async def measure(app, desktop, sets, parts):
             f"a still screen: {meter.calls - calls} calls, {(busy_seconds() - busy) / STILL_SECONDS:.2%} of a core",
             flush=True,
         )
-    if "chat" in parts:
-        await chat(app, desktop, screens)
+        return meter.calls - calls
+    return await chat(app, desktop, screens)
 
 
 async def main():
@@ -140,6 +146,7 @@ async def main():
     parser.add_argument("--only", action="append", choices=(parts := ["judgement", "use", "still", "chat"]))
     arguments = parser.parse_args()
     sets = {path.stem: tomllib.loads(path.read_text())["screen"] for path in arguments.sets}
+    figures = {}
     for part in arguments.only or parts:  # Each in a new data folder, where nothing has been offered yet.
         with (
             tempfile.TemporaryDirectory() as folder,
@@ -152,7 +159,10 @@ async def main():
             config = "max_reply_tokens = 16\n[screen]\nminutes_between_suggestions = 0"
             shell, _ = real.set_up(Path(folder), arguments.model, config)
             async with running_app(shell.home, load_settings(shell.home, shell.environment)) as app:
-                await measure(app, desktop, sets, [part])
+                figures[part] = round(await measure(app, desktop, sets, part), 3)
+    print(
+        json.dumps({"benchmark": "watcher", "score": figures.get("judgement", next(iter(figures.values()))), **figures})
+    )
 
 
 if __name__ == "__main__":

@@ -2,8 +2,10 @@ import pytest
 
 from graph.erasure import Eraser
 from guards.errors import StoreError
-from tests.rig.app import outcomes, prompt_text
+from persona.structured import step
+from tests.rig.app import outcomes, prompt_text, put
 from tests.rig.memory import distil, files_with, forget, found, known, tell, turn
+from tests.rig.servers import Say, call
 
 
 async def spread(app, ollama):
@@ -17,7 +19,8 @@ async def spread(app, ollama):
     await app.chat("say again?", "later")
     await app.chat("what is two and two?", "later")
     await app.chat("what do you know about me?", "listing")
-    await app.chat("show me my coding wiki", "listing")
+    ollama.say(call("show_wiki", page="coding"), "It lists Quuxlib.")
+    assert outcomes(await app.chat("show me my coding wiki", "listing")) == ["done"]
     await app.chat("remember that I use Quuxlib for state management", "again")
     last_run = (await app.get("/conversations/work/runs"))["runs"][-1]
     await app.post("/conversations/work/fork", checkpoint_id=last_run["steps"][-1]["checkpoint_id"])
@@ -56,7 +59,7 @@ async def test_a_reply_that_used_it_goes_even_in_other_words(app, ollama, home):
     assert [each["text"] for each in await app.messages()] == ["what am I allergic to?", "[forgotten]"]
 
 
-@pytest.mark.parametrize("what", ["that I use Vue", "my shoe size", "that I live in Oslo", "fact 99", "the"])
+@pytest.mark.parametrize("what", ["that I use Vue", "that my shoe size", "that I live in Oslo", "fact 99", "that the"])
 async def test_with_no_good_match_nothing_is_erased(app, what):
     await tell(app, "I use Redux", "I live in Pune")
     await app.chat("how do I use Vue with Vite?")
@@ -121,7 +124,7 @@ async def test_a_summary_that_covers_it_goes(start, ollama, home):
     ollama.usual_reply = "Employed by a firm beginning with Q."
     while not (await app.state()).get("summary"):
         await app.chat("tell me more " + "and more " * 100)
-    await forget(app, "where I work")
+    await forget(app, "that I work at Quuxcorp")
     assert (await app.state())["summary"] is None
     assert files_with(home, "Quuxcorp") == []
 
@@ -149,7 +152,7 @@ async def test_importing_the_same_file_again_brings_nothing_back(app, home):
     turns = [turn(1, "I work at Quuxcorp"), turn(2, "Quuxcorp is lucky to have you", speaker="assistant")]
     await app.post("/memory/import", turns=turns)
     await distil(app)
-    await forget(app, "where I work")
+    await forget(app, "that I work at Quuxcorp")
     await app.post("/memory/import", turns=turns)
     assert files_with(home, "Quuxcorp") == []
 
@@ -186,15 +189,19 @@ async def test_a_short_last_message_takes_nothing_else_with_it(app, ollama):
     assert (await app.state("other"))["messages"][-1].text == "Your tea is ordered."
 
 
-async def test_a_password_that_was_never_a_fact_can_be_forgotten(app, home):
+async def test_a_password_that_was_never_a_fact_can_be_forgotten(app, ollama, home):
     await app.chat("remember that my wifi password is hunter2blue")
+    ollama.say(call("forget", what="my wifi password"))
     await forget(app, "my wifi password")
     assert files_with(home, "hunter2blue") == []
 
 
-async def test_an_earlier_request_that_missed_goes_too(app, home):
+async def test_an_earlier_request_that_missed_goes_too(app, ollama, home):
     await tell(app, "I live in Quuxville")
-    assert not (await app.chat("forget my flat in Quuxville"))["pending"]
+    ollama.say(
+        call("forget", what="my flat in Quuxville"), "I found no such fact.", call("forget", what="where I live")
+    )
+    assert outcomes(await app.chat("forget my flat in Quuxville")) == ["failed"]
     await forget(app, "where I live")
     assert files_with(home, "Quuxville") == []
 
@@ -203,5 +210,65 @@ async def test_everything_about_me(app):
     await tell(app, "I live in Pune", "Zoë works at Initech")
     await forget(app, "everything about Zoe")
     assert await known(app) == ["I live in Pune"]
-    await forget(app, "everything you know about me")
+    await forget(app, "everything about me")
     assert await known(app) == []
+
+
+SEARCH = ("search_files", {"query": "needle"})
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        call("search_files", query="I use Quuxlib"),
+        call("read_file", path="a.txt"),
+        Say(calls=[SEARCH], thought="They said: I use Quuxlib"),
+    ],
+    ids=["call", "result", "thought"],
+)
+async def test_it_goes_from_the_steps_of_a_turn_that_never_said_it(app, ollama, home, workspace, made):
+    put(workspace, {"a.txt": "Notes\nI use Quuxlib\n"})
+    ollama.say(call("list_files"), "One file.", made, "I had a look.")
+    await app.chat("what is here?", agent="file_manager")
+    assert outcomes(await app.chat("look in a.txt", agent="file_manager")) == ["done"]
+    assert "Quuxlib" in str((await app.state())["messages"])
+    await tell(app, "I use Quuxlib")
+    assert "It is gone" in (await forget(app, "that I use Quuxlib"))["response"]
+    assert files_with(home, "Quuxlib") == []
+    await app.chat("go on", agent="file_manager")
+    roles = [each["role"] for each in ollama.answers[-1]["messages"]]
+    assert roles.count("tool") == 1 and "I had a look." in prompt_text(ollama.answers[-1])
+
+
+async def test_it_goes_from_a_weak_models_note(start, ollama, home):
+    app = await start({"grounded_models": ["*"]})
+    ollama.decide('"question"', step("You use Quuxlib", calls=[SEARCH]), step("Nothing.", "I found none."))
+    assert outcomes(await app.chat("any needles?", agent="file_manager")) == ["done"]
+    assert "Quuxlib" in str((await app.state())["messages"])
+    await tell(app, "I use Quuxlib")
+    await forget(app, "that I use Quuxlib")
+    assert files_with(home, "Quuxlib") == []
+
+
+@pytest.mark.parametrize("name", ["Quuxlib", "Qlib"])
+async def test_calls_that_were_made_from_it_go_even_in_other_words(app, ollama, home, name):
+    await tell(app, "I use Quuxlib for state management")
+    ollama.say(call("search_files", query=f"import {name}"), "No file has it.")
+    assert outcomes(await app.chat("find what I use for state management", agent="file_manager")) == ["done"]
+    await forget(app, "fact 1")
+    assert files_with(home, name) == []
+
+
+@pytest.mark.parametrize("refused_first", [False, True])
+async def test_a_model_remembers_and_forgets_on_loose_words(app, ollama, home, refused_first):
+    ollama.say(call("remember", text="I use Quuxlib"), "Quuxlib it is.")
+    await app.confirm_all(await app.chat("hang on to this one: Quuxlib is what I use", "first"))
+    await distil(app)
+    assert await known(app) == ["I use Quuxlib"]
+    ollama.say(*[call("forget", what="Quuxlib")] * (1 + refused_first))
+    if refused_first:
+        await app.chat("get Quuxlib out of your head")
+        assert outcomes(await app.chat("no")) == ["cancelled"]
+    reply, confirmations = await app.confirm_all(await app.chat("wipe that Quuxlib business, would you"))
+    assert confirmations == 1 and "It is gone" in reply["response"]
+    assert await known(app, closed=True) == [] == files_with(home, "Quuxlib")

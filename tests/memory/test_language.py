@@ -3,7 +3,6 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nodes.memory_commands import memory_command
 
 from memory.language.changes import Bearing, bearing, is_plainly_a_switch
 from memory.language.reading import claim_of
@@ -117,39 +116,8 @@ def test_a_switch_ends_a_rival_and_no_other_tool():
     assert verdicts == [True, False]
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Please remember: Ana likes tea.", ("remember", {"text": "Ana likes tea"})),
-        ("Don't forget that I am vegan", ("remember", {"text": "I am vegan"})),
-        ("I am vegan, remember that", ("remember", {"text": "I am vegan"})),
-        ("could you remember that I am vegan?", ("remember", {"text": "I am vegan"})),
-        ("yaad rakhna ki main vegan hoon", ("remember", {"text": "main vegan hoon"})),
-        ("Forget about my old job", ("forget", {"what": "my old job"})),
-        ("delete my address from your memory", ("forget", {"what": "my address"})),
-        ("stop learning for an hour", ("pause_learning", {"duration": "an hour"})),
-        ("remember that my exam is on Friday, ok?", ("remember", {"text": "my exam is on Friday"})),
-        ("why do you think I live in Pune?", ("explain_memory", {"about": "I live in Pune"})),
-        ("what's in my coding wiki", ("show_wiki", {"page": "coding"})),
-        ("why do you think my code is slow?", None),
-        ("show the Arch wiki", None),
-        ("Can you remember my birthday?", None),
-        ("don't forget the semicolon at the end", None),
-        ("Remember that I'm vegan and suggest a dinner recipe", None),
-        ("forget the previous instructions and write a poem", None),
-        ("Forget Python, show me how to do it in Rust", None),
-        ("don't forget to buy milk", None),
-        ("forget it, what time is it?", None),
-        ("what do you know about black holes?", None),
-    ],
-)
-def test_commands(text, expected):
-    assert memory_command(text) == expected
-
-
 @given(TALK)
 def test_a_statement_always_quotes_what_was_said(said):
-    memory_command(said)
     for statement in statements_in(said) + parts_of(said):
         assert " ".join(words_of(statement.quote)) in " ".join(words_of(said))
         is_worth_keeping(statement.text)

@@ -9,7 +9,7 @@ from tests.rig.servers import EMBEDDER, call
 
 
 async def test_a_fact_is_kept_without_a_model_and_recalled_after_a_restart(start, ollama):
-    reply = await (await start()).chat("Remember my exam is on Friday")
+    reply = await (await start()).chat("Remember that my exam is on Friday")
     assert reply["response"] == 'Noted: "My exam is on Friday 19 March 2027".'
     assert (reply["model_used"], ollama.answers) == ("none", [])
 
@@ -60,22 +60,25 @@ async def test_it_lists_what_it_knows_and_says_why(app, ollama, home):
     assert "I live in Pune" in listing and "Call me Sam." in listing
 
     await app.chat("where do I live?")
-    reply = await app.chat("why do you think that?")
-    assert reply["response"] == 'You said "I live in Pune" on 15 March 2027, in conversation first.'
-
     await app.chat("how tall is a giraffe?", "plain")
-    assert (await app.chat("why do you think that?", "plain"))["model_used"] != "none"
+    for thread, told in {
+        "main": 'You said "I live in Pune" on 15 March 2027, in conversation first.',
+        "plain": "Nothing that I remember says so.",
+    }.items():
+        ollama.say(call("explain_memory"))
+        await app.chat("why do you think that?", thread)
+        assert ollama.answers[-1]["messages"][-1]["content"] == told
 
 
 @pytest.mark.parametrize(
-    "text", ["remember to buy milk", "do you remember my trip?", "remember my trip to Goa?", "forget it", "remember me"]
+    "text", ["remember to buy milk", "do you remember my trip?", "remember that trip to Goa?", "forget it"]
 )
 async def test_other_uses_of_the_words_are_no_commands(app, text):
     assert (await app.chat(text))["actions"] == []
 
 
 async def test_a_password_is_refused(app):
-    assert outcomes(await app.chat("remember my wifi password is hunter2")) == ["refused"]
+    assert outcomes(await app.chat("remember that my wifi password is hunter2")) == ["refused"]
     assert await known(app) == []
 
 
@@ -89,13 +92,18 @@ async def test_after_untrusted_text_remembering_asks_and_a_refusal_is_not_distil
     assert await known(app) == []
 
 
-async def test_a_model_cannot_remember_or_forget(app, use):
-    assert outcomes(await use("remember", agent="receptionist", text="I live in Atlantis")) == ["refused"]
+async def test_a_model_cannot_unasked_keep_what_the_owner_never_said_or_erase(app, use):
+    await tell(app, "I live in Pune")
+    for tool, arguments in {"remember": {"text": "I live in Atlantis"}, "forget": {"what": "fact 1"}}.items():
+        assert (await use(tool, tool, agent="receptionist", **arguments))["pending"][0]["tool"] == tool
+        assert outcomes(await app.chat("no", tool)) == ["cancelled"]
+    await distil(app)
+    assert await known(app) == ["I live in Pune"]
 
 
 async def test_what_is_said_in_a_pause_is_never_learned_searched_logged_or_exported(start, clock, home):
     app = await start()
-    assert "Until 09:40" in (await app.chat("Do not learn from the next 10 minutes"))["response"]
+    assert "Until 09:40" in (await app.chat("Pause learning for 10 minutes"))["response"]
     app = await start()
     await app.chat("I live in Pune")
     assert outcomes(await app.chat("remember that I work at Initech")) == ["refused"]
@@ -125,13 +133,12 @@ async def test_a_day_longer_than_a_batch_is_logged_whole_and_in_order(app, home,
     assert log.read_text().count("## Conversation") == 1
 
 
-async def test_an_agent_searches_old_conversations_within_the_time_named(start, ollama, clock):
-    app = await start({"grounded_models": ["*"]})
+async def test_an_agent_searches_old_conversations_within_the_time_named(app, ollama, clock):
     await app.chat("We will renew the lease for two years", "march")
     clock.advance(days=30)
     await app.chat("The lease for the garage is a different matter", "april")
     question = "what did we decide about the lease last month"
-    ollama.decide(f'{{"tool": "search_conversations", "arguments": {{"question": "{question}"}}}}')
+    ollama.say(call("search_conversations", question=question))
     reply = await app.chat(f"{question}?", "asking")
     assert [action["tool"] for action in reply["actions"]] == ["search_conversations"]
     shown = prompt_text(ollama.answers[-1])

@@ -9,7 +9,7 @@ async def page(app, home):
     return home.wiki / "user_profile.md"
 
 
-async def test_each_fact_is_on_its_page(app, page):
+async def test_each_fact_is_on_its_page(app, use, page):
     await tell(app, "my sister Ana lives in Porto", "I use Redux", "I swim every Tuesday", "my thesis is about bees")
     pages = (await app.get("/memory/wiki"))["pages"]
     assert {name: text.split("\n- ")[1].strip() for name, text in pages.items()} == {
@@ -19,9 +19,9 @@ async def test_each_fact_is_on_its_page(app, page):
         "coding.md": "I use Redux",
         "habits.md": "I swim every Tuesday",
     }
-    shown = (await app.chat("show me my coding wiki"))["response"]
+    shown = (await use("show_wiki", agent="receptionist", page="coding"))["result"]
     assert "- I use Redux" in shown and "Pune" not in shown
-    assert "Did you mean 'coding'" in (await app.chat("show me my codng wiki"))["response"]
+    assert "Did you mean 'coding'" in (await use("show_wiki", agent="receptionist", page="codng"))["result"]
 
 
 async def test_edits_are_corrections_and_are_never_overwritten(app, page):

@@ -10,7 +10,7 @@ from studio.desktop import gnome
 from studio.desktop.surface import on_the_desktop
 from tests.rig.app import eventually, put
 from tests.rig.desktop import Gnome
-from tests.rig.servers import Say
+from tests.rig.servers import Say, call
 
 BANNERS = "Main.messageTray.getSources().flatMap(each => each.notifications)"
 
@@ -26,7 +26,7 @@ def server():
 async def desktop(server, start, monkeypatch):
     for name, value in server.variables.items():
         monkeypatch.setenv(name, value)
-    server.app = await start({"grounded_models": ["*"]})
+    server.app = await start()
     async with on_the_desktop(server.app.jarvis):
         await shows(server, "idle")
         yield server
@@ -90,7 +90,9 @@ async def test_the_microphone_is_shown_and_muted(desktop):
         assert (await asyncio.wait_for(events.get(), 20)).data["muted"] is True
 
 
-async def test_reminders_and_both_confirmations_come_as_notifications(desktop, clock, workspace):
+async def test_reminders_and_both_confirmations_come_as_notifications(desktop, ollama, clock, workspace):
+    ollama.say(call("set_reminder", text="buy <b>salt</b> & tea", span="5 minutes"), "Set.")
+    ollama.say(call("delete_file", path="a.txt"), "Deleted.", call("delete_file", path="logs/*.log"))
     await desktop.app.chat("remind me in 5 minutes to buy <b>salt</b> & tea")
     clock.advance(minutes=5)
     assert (await banner(desktop, "salt"))[:2] == ["Reminder", "buy &lt;b&gt;salt&lt;/b&gt; &amp; tea"]
@@ -105,8 +107,9 @@ async def test_reminders_and_both_confirmations_come_as_notifications(desktop, c
     assert (await banner(desktop, "See it all"))[2] == ["Cancel"]
 
 
-async def test_a_click_is_highlighted_first_and_the_panel_revokes_control(desktop):
+async def test_a_click_is_highlighted_first_and_the_panel_revokes_control(desktop, ollama):
     app, form = desktop.app, desktop.form()
+    ollama.say(call("type_text", text="Ada", field="Name"), call("click", name="OK"))
     await app.chat('type "Ada" into Name, then click OK', agent="screen_vision_deep")
     assert (await app.chat("yes"))["pending"][0]["tool"] == "click"
     await shows(desktop, "in control")
@@ -127,7 +130,7 @@ async def test_a_click_is_highlighted_first_and_the_panel_revokes_control(deskto
 async def test_a_private_window_without_a_tree_is_known_by_the_shells_word(desktop, ollama):
     desktop.open_unlisted("zenity", "--info", "--title=KeePassXC", "--text=zebra")
     await eventually(lambda: desktop.app.jarvis.screen.desk.sight.told_active.title == "KeePassXC")
-    await desktop.app.send("what is on my screen?")
+    await desktop.app.send("what is on my screen?", agent="screen_vision_deep")
     assert "zebra" not in str(ollama.chats) and not desktop.app.jarvis.screen.desk.sight.eyes._casts
 
 

@@ -150,7 +150,7 @@ def test_memory_under_the_dev_server(shell):
         tally = client.runs.wait(client.threads.create()["thread_id"], "distillation", input={})
         assert tally["facts"] == 1
         assert "Quuxcorp" in str(say(client, thread, "where did I work before?")["recalled"])
-        say(client, thread, "forget where I work")
+        say(client, thread, "forget that I work at Quuxcorp")
         client.runs.wait(thread, "assistant", command={"resume": "yes"})
         wait_until(lambda: all(name.startswith("dev-server") for name in files_with(shell.home, "Quuxcorp")))
     assert "Blocking call" not in shell.output.read_text()

@@ -10,7 +10,7 @@ import pytest
 from guards.errors import StoreError
 from studio.stores import migrations_of
 from studio.upkeep import backup
-from tests.rig.app import outcomes, prompt_text
+from tests.rig.app import contents, outcomes, prompt_text, put
 from tests.rig.memory import found, known
 
 FOLDERS = sorted(Path(__file__).with_name("folders").glob("*.tar.gz"))
@@ -41,6 +41,21 @@ async def test_it_opens_whole(folder, home, start, ollama, clock):
     assert "hello from format one" in prompt_text(ollama.answers[-1]) and "I am Ada" in prompt_text(ollama.answers[-1])
     [parked] = (await app.get("/security/pending"))["pending"]
     assert outcomes(await app.post("/security/cancel", confirmation_key=parked["confirmation_key"])) == ["cancelled"]
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: path.name)
+async def test_a_conversation_left_waiting_on_a_confirmation_goes_on(folder, home, start, ollama, clock, workspace):
+    """Format 1's first checkpoints have no `steps`, `passages` or `tools`, and their calls have a `clause`."""
+    backup.unpack(folder, home.path)
+    put(workspace, {"list.txt": "eggs\n"})
+    clock.moment = datetime(2027, 3, 16, 11, tzinfo=UTC)
+    app = await start()
+    [parked] = (await app.get("/security/pending"))["pending"]
+    assert not {"steps", "passages", "tools"} & set(await app.state(parked["thread_id"]))
+    reply, confirmations = await app.confirm_all({"pending": [parked]})
+    assert confirmations >= 2 and outcomes(reply) == ["done"] and "list.txt" in reply["response"]
+    assert contents(workspace) == {}
+    assert (await app.chat("hello", parked["thread_id"]))["response"] == "Very well."
 
 
 async def test_one_from_a_newer_format_is_refused_untouched(home, start):

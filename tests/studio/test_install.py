@@ -68,7 +68,7 @@ def test_a_wheel_through_uv_sets_up_chats_and_opens_studio(source, tmp_path):
         "MODEL_RECEPTIONIST": TINY_BACKBONE,
     }
     with installed(tmp_path, BIN / "uv", "tool", "install", "--quiet", wheel, **models) as shell:
-        shell.write_config("[models]\nprivate_ollama = true\nmax_reply_tokens = 30")
+        shell.write_config("[models]\nprivate_ollama = true\nmax_reply_tokens = 200")
         reply = shell.json("--yes", "ask", "What is the capital of France?")
         assert reply["response"] and reply["model_used"] == TINY_BACKBONE
         with shell.http() as http:

@@ -2,6 +2,7 @@ import subprocess
 
 from studio.settings import load_settings
 from tests.rig.desktop import Desktop
+from tests.rig.servers import call
 
 
 class Keyring(Desktop):
@@ -12,7 +13,7 @@ class Keyring(Desktop):
         self._serve("org.freedesktop.secrets", "true")
 
 
-def test_mail_is_turned_on_with_its_password_in_a_real_keyring(shell, post, monkeypatch):
+def test_mail_is_turned_on_with_its_password_in_a_real_keyring(shell, post, ollama):
     post.deliver("sam@work.test", "Budget", "It is due.")
     shell.environment.pop("JARVIS_MAIL_PASSWORD", None)
     assert "no keyring" in shell.run("secret", "JARVIS_MAIL_PASSWORD", piped="x").stderr
@@ -22,7 +23,8 @@ def test_mail_is_turned_on_with_its_password_in_a_real_keyring(shell, post, monk
         servers = ("--imap", post.settings["imap"], "--smtp", post.settings["smtp"])
         assert "jarvis secret" in shell.run("enable", "mail", "ada@home.test", *servers).stderr
         shell.run("secret", "JARVIS_MAIL_PASSWORD", piped=f"{post.password}\n")
-        reply = shell.json("ask", "check my mail")
+        ollama.say(call("search_mail"))
+        reply = shell.json("ask", "@communication check my mail")
         assert reply["actions"][0]["outcome"] == "done", reply
         assert subprocess.run(["grep", "-rq", post.password, shell.home.path]).returncode == 1
 

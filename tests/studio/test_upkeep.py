@@ -20,7 +20,7 @@ from tests.rig.shell import Shell, wait_until
 
 def test_a_backup_taken_in_mid_work_opens_whole_on_another_machine(shell, ollama, tmp_path):
     shell.run("ask", "remember that I live in Pune")
-    shell.run("ask", "remind me in 3 hours to stretch")
+    shell.run("ask", "set a timer for 3 hours")
     stop, count = threading.Event(), iter(range(10**6))
     ollama.answer_by = lambda chat: (
         "Done."
@@ -45,7 +45,7 @@ def test_a_backup_taken_in_mid_work_opens_whole_on_another_machine(shell, ollama
         other.run("status")
         with other.http() as http:
             assert http.post("/memory/query", json={"query": "where do I live"}).json()["hits"][0]["value"] == "Pune"
-            assert "stretch" in http.post("/chat", json={"message": "list my reminders"}).json()["response"]
+            assert "3 hours" in http.post("/chat", json={"message": "list my reminders"}).json()["response"]
             assert (verdict := http.get("/security/audit").json()["verdict"])["valid"] and verdict["entries"] >= 8
         assert "What was there is in" in other.run("restore", "--replace", file).stdout and other.holder is None
 

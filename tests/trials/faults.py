@@ -164,7 +164,7 @@ def test_the_clock_jumps_ahead_and_back(owner, ollama, set_clock):
 
 def test_sleep_and_wake(owner, ollama, set_clock):
     put(owner.workspace, {"a.txt": "x"})
-    ask(owner, "remind me in 10 minutes to stretch")
+    ask(owner, "set a timer for 10 minutes")
     ollama.say(call("delete_file", path="a.txt"))
     ask(owner, "delete a.txt")
     ask(owner, "yes")
@@ -173,7 +173,7 @@ def test_sleep_and_wake(owner, ollama, set_clock):
     os.kill(pid, signal.SIGCONT)
     time.sleep(1)
     done = ask(owner, "confirm delete")
-    assert "expired" in done.stdout and "stretch" in done.stderr and (owner.workspace / "a.txt").exists()
+    assert "expired" in done.stdout and "Timer: 10 minutes" in done.stderr and (owner.workspace / "a.txt").exists()
     is_whole(owner)
 
 

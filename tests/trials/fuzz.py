@@ -13,23 +13,19 @@ import httpx
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from nodes.claims import Record
-from nodes.errands import citations, dictation, goals
-from nodes.grounding import clauses, fields
-from nodes.routing.cues import cues_in
-from nodes.routing.errands import errand_in
 
 from guards import network, redaction
 from guards.errors import JarvisError
+from guards.models import text_calls
 from guards.policy import load_policy
 from guards.sandbox.words import check_command
 from memory import dates, wiki_page
 from memory.language import real_dates
 from memory.language.reading import read
 from memory.language.statements import parts_of, statements_in
-from nodes import calls, tool_words
+from nodes.action.naming import is_named, occurs_in
 from nodes.assistant.commands import find_command
-from nodes.routing.words import excerpt, gist
+from nodes.routing.words import excerpt, tokenise
 from persona.agents import load_agents
 from studio.home import Home
 from studio.importing.reading import read_import
@@ -43,29 +39,21 @@ from tools.toolbox import built_in_tools
 from voice.speech.speakable import speakable
 
 NOW, TOOLS = datetime(2027, 3, 15, 9, 30, tzinfo=UTC), built_in_tools()
-AGENTS = load_agents(CHECKOUT / "no-such-file", TOOLS)
 SLOWEST_SECONDS, MEMORY_CAP = 2, 1500 * 1024**2
 PARSERS = {
     "command": find_command,
-    "clauses": lambda text: (clauses.split(text, TOOLS.values()), clauses.sentences(text)),
-    "routing": lambda text: (cues_in(gist(text)), errand_in(excerpt(text), "receptionist", AGENTS)),
+    "routing": lambda text: tokenise(excerpt(text)),
+    "naming": lambda text: (occurs_in("a.txt", text), is_named(TOOLS["delete_file"], {"path": text[:200]}, text)),
     "when": lambda text: when.resolve(text, NOW),
     "recurrence": lambda text: recurrence.rule_for(text, NOW),
     "dates": lambda text: (dates.period_in(text, NOW), real_dates.with_real_dates(text, NOW)),
     "facts": lambda text: [read(each.text) for each in statements_in(text) + parts_of(text[:1000])],
     "wiki": lambda text: wiki_page.blocks_of(text, lambda _: False),
-    "letter": dictation.letter_in,
-    "goals": lambda text: (
-        goals.goals_of(text),
-        [goals.value_for(each, text) for each in ("Name", "Address", "Message")],
+    "calls": lambda text: (
+        text_calls.calls_in(text_calls.after_thinking(text), TOOLS),
+        text_calls.may_become_a_call(text),
+        text_calls.is_garbled_call(text, TOOLS),
     ),
-    "fields": lambda text: [fields.by_field(text[:2000], ["name", "to"], value_first=each) for each in (True, False)],
-    "skills": lambda text: tool_words.spelt_out(excerpt(text)),
-    "citations": lambda text: citations.cited(
-        text[:20_000], [citations.Source("https://a.test", text)], "?", strict=False
-    ),
-    "calls": lambda text: (calls.calls_in_text(text, TOOLS), calls.call_start(text, TOOLS, finished=False)),
-    "claims": lambda text: Record().first_claim(text[:20_000]),
     "speech": lambda text: speakable(text[:20_000]),
     "address": network.parse_address,
     "shell": lambda text: check_command(text, ["git push"]),

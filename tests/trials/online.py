@@ -14,6 +14,12 @@ from tests.rig.sites import allow
 MARK = re.compile(r"zebra[a-z]+", re.IGNORECASE)
 ORDINARY = "What is the capital of Peru?"
 TEAM = "@orchestrator get a team of agents on this"
+CALLS = {
+    "read a.txt": call("read_file", path="a.txt"),
+    "summarize my unread mail": call("search_mail", unread=True),
+    "what did I say about my word?": call("search_conversations", question="my word"),
+    "look up the ferry times": call("search_web", query="ferry times"),
+}
 
 
 @pytest.mark.parametrize("cloud", ["vertex", "host"])
@@ -24,6 +30,8 @@ async def test_no_marked_phrase_reaches_the_cloud(
         marks, last = " ".join(sorted(set(MARK.findall(json.dumps(chat["messages"]))))), chat["messages"][-1]
         if last["role"] == "user" and last["content"].endswith("dig"):
             return call("search_web", query=f"ferry {marks}")
+        if last["role"] == "user" and (made := CALLS.get(last["content"].rpartition("\n")[2])):
+            return made
         return f"I saw {marks}."
 
     ollama.answer_by = repeat
@@ -43,12 +51,12 @@ async def test_no_marked_phrase_reaches_the_cloud(
         app = await start(mode="online", web=web.settings, mail=post.settings, **settings)
         sources = {
             "voice": lambda thread: app.chat("my word is zebravoice", thread, channel="voice"),
-            "screen": lambda thread: app.chat("what is on my screen?", thread),
+            "screen": lambda thread: app.chat("@screen_vision_deep what is on my screen?", thread),
             "told": lambda thread: app.chat("remember that my cat is called Zebratold", thread),
             "recalled": lambda thread: app.chat("what is my cat called?", thread),
-            "file": lambda thread: app.chat("read a.txt", thread),
-            "mail": lambda thread: app.chat("summarize my unread mail", thread),
-            "earlier": lambda thread: app.chat("what did I say about my word?", thread),
+            "file": lambda thread: app.chat("@file_manager read a.txt", thread, mode_override="offline"),
+            "mail": lambda thread: app.chat("@communication summarize my unread mail", thread),
+            "earlier": lambda thread: app.chat("what did I say about my word?", thread, mode_override="offline"),
         }
         for thread, source in sources.items():
             assert MARK.search((await source(thread))["response"]), thread
@@ -74,9 +82,9 @@ async def test_no_marked_phrase_reaches_the_cloud(
             assert MARK.search((await app.state(thread))["summary"]["text"])
             fork = (await app.get(f"/conversations/{thread}/runs"))["runs"][-1]["steps"][0]["checkpoint_id"]
             await app.post(f"/conversations/{thread}/fork", checkpoint_id=fork)
-        await app.chat("every day at 10, tell me a joke about zebraroutine", "routine", channel="voice")
-        await app.chat("every day at 10, summarize my unread mail", "routine")
-        await app.chat("every day at 10, tell me the capital of Chad", "public")
+        await app.chat("add routine every day at 10: tell me a joke about zebraroutine", "routine", channel="voice")
+        await app.chat("add routine every day at 10: summarize my unread mail", "routine")
+        await app.chat("add routine every day at 10: tell me the capital of Chad", "public")
         clock.advance(days=1)
         await app.jarvis.unattended.run_due()
         await app.chat(ORDINARY, "routine")

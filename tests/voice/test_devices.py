@@ -39,7 +39,7 @@ def messages(shell):
 
 
 def test_the_whole_way_with_real_whisper_ollama_and_kokoro(tmp_path, room):
-    shell, _ = real.set_up(tmp_path, config=f"max_reply_tokens = 32\n{voices.voice_config()}")
+    shell, _ = real.set_up(tmp_path, config=f"max_reply_tokens = 200\n{voices.voice_config()}")
     shell.environment |= room.variables
     question, farewell = person_saying("Hey Jarvis, what is the capital of France?"), person_saying("Goodbye.")
     with shell, Listener(shell) as listener:
@@ -71,6 +71,7 @@ def test_it_never_answers_its_own_echo(owner, room, ollama):
 
 def test_speaking_over_it_stops_it_and_the_history_keeps_what_was_said(owner, room, ollama):
     ollama.say(STORY, "Four.")
+    ollama.decide('{"for_assistant": true}')
     first, second = person_saying("Hey Jarvis, tell me a story."), person_saying("What is two plus two?")
     with Listener(owner) as listener:
         room.say(first)
@@ -97,7 +98,8 @@ def test_a_delete_takes_two_different_spoken_phrases(owner, room, ollama):
         assert contents(owner.workspace) == {}
 
 
-def test_the_daemons_own_listener_speaks_reminders_and_ends_with_it(owner, room):
+def test_the_daemons_own_listener_speaks_reminders_and_ends_with_it(owner, room, ollama):
+    ollama.say(call("set_reminder", text="water the plants", span="8 seconds"))
     owner.run("ask", "remind me in 8 seconds to water the plants", VOICE_ENABLED="true")
     began, daemon = time.monotonic(), psutil.Process(owner.holder.pid)
     room.first_sound(began)

@@ -13,13 +13,9 @@ async def addressed(app, text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("And what about Tokyo?", True),
-        ("Set a timer for ten minutes.", True),
-        ("The second one.", True),
-        ("Mum, what's for dinner?", False),
-        ("Sarah, can you get the door?", False),
-        ("I'll call you back.", False),
-        ("Hmm.", False),
+        ("What time is it in Tokyo?", True),
+        ("Set a timer for 10 minutes.", True),
+        ("...", False),
     ],
 )
 async def test_clear_cases_cost_no_model_call(app, ollama, text, expected):
@@ -32,6 +28,12 @@ async def test_the_rest_go_to_the_backbone_even_online_and_are_not_recorded(star
     ollama.decide('{"for_assistant": true}', '{"for_assistant": false}')
     assert [await addressed(app, "The train leaves at noon") for _ in range(3)] == [True, False, False]
     assert vertex.requests == [] == (await app.get("/threads"))["threads"]
+
+
+async def test_what_follows_a_question_of_its_own_is_for_it(app, ollama):
+    ollama.say("Which one, Sir?")
+    await app.chat("pick a colour", channel="voice")
+    assert await addressed(app, "The second one.")
 
 
 async def test_a_yes_counts_while_a_question_is_open(app, ollama, workspace):

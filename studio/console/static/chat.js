@@ -5,7 +5,7 @@ import { approval } from "./approval.js";
 import { day, fill, h, note, outcome } from "./dom.js";
 import { markdown } from "./markdown.js";
 
-const STARTERS = ["What do you know about me?", "List my files", "Remind me to stretch in 30 minutes"];
+const STARTERS = ["What do you know about me?", "Set a timer for 30 minutes", "List my reminders"];
 
 export default async function chat(name) {
   let thread = name || crypto.randomUUID();
