@@ -47,6 +47,10 @@ class FallbackModel(AsyncChatModel):
         self, model: GuardedModel, messages: list[BaseMessage], options: dict[str, Any]
     ) -> AIMessage:
         name, is_remote = model.deployment.model.label, model.deployment.model.remote
+        if options.get("schema"):  # A question of JARVIS's own, which is for neither the cloud nor the owner.
+            if is_remote:
+                raise ModelError(f"{name} runs in the cloud, so it is not asked.")
+            model = model.model_copy(update={"tags": [NO_STREAM]})
         # It may have spent the whole of its first reply on thinking.
         plainer = model.model_copy(update={"think": False})
         helped = self.wrap(plainer) if self.wrap and options.get("tools") else plainer

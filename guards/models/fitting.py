@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
@@ -83,22 +84,29 @@ class _Trimmer:
         return MESSAGE_OVERHEAD_TOKENS * len(self._places(part))
 
     def clip(self, part: Part, room: int, shortest: int = 0) -> bool:
+        """The results of one batch of calls share what room there is."""
         before = self.size(part)
-        for at in self._places(part):
-            if (excess := self.size(part) - room) > 0:
-                limit = max(self._sizes[at] - excess - MESSAGE_OVERHEAD_TOKENS, shortest)
-                self.kept[at] = shortened(self.kept[at], limit)
-                self._sizes[at] = size(self.kept[at])
+        for group in self._groups(part):
+            group.sort(key=self._sizes.__getitem__)
+            left = room - self.size(part) + sum(self._sizes[at] for at in group)
+            for done, at in enumerate(group):
+                if self._sizes[at] > (share := left // (len(group) - done)):
+                    self.kept[at] = shortened(self.kept[at], max(share - MESSAGE_OVERHEAD_TOKENS, shortest))
+                    self._sizes[at] = size(self.kept[at])
+                left -= self._sizes[at]
         return self.size(part) < before
 
     def drop(self, part: Part, room: int) -> bool:
         """A turn goes whole, and so does a call with its results: they share a `group`."""
         before = len(self.kept)
-        while (places := self._places(part)) and self.size(part) > room:
-            groups = {at: record_of(self.kept[at]).get("group", at) for at in places}
-            for at in (at for at in places if groups[at] == groups[places[0]]):
-                del self.kept[at]
+        for group in self._groups(part):
+            if self.size(part) > room:
+                self.kept = {at: message for at, message in self.kept.items() if at not in group}
         return len(self.kept) < before
+
+    def _groups(self, part: Part) -> list[list[int]]:
+        runs = groupby(self._places(part), key=lambda at: record_of(self.kept[at]).get("group", at))
+        return [list(run) for _, run in runs]
 
     def _places(self, part: Part) -> list[int]:
         return [at for at, message in self.kept.items() if part_of(message) is part]
@@ -111,4 +119,5 @@ def _hidden_text(message: BaseMessage) -> str:
 
 
 def _clipped_values(arguments: dict[str, Any], limit: int) -> dict[str, Any]:
-    return {name: tokens.clip(value, limit) if isinstance(value, str) else value for name, value in arguments.items()}
+    texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in arguments.items()}
+    return arguments | {name: tokens.clip(text, limit) for name, text in texts.items() if tokens.count(text) > limit}

@@ -16,6 +16,13 @@ from guards.models.calls import Options
 from guards.models.ollama import INVENTORY_SECONDS, Installed, NotInstalled, canonical
 
 
+class _ChatOpenAI(BaseChatOpenAI):
+    def _convert_chunk_to_generation_chunk(self, chunk: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """It would drop a last chunk that has no delta, and a whole reply would look as if it had broken off."""
+        choices = [each | {"delta": each.get("delta") or {}} for each in chunk.get("choices") or ()]
+        return super()._convert_chunk_to_generation_chunk(chunk | {"choices": choices}, *args, **kwargs)
+
+
 class OpenAIServer:
     def __init__(self, url: str, silence_seconds: float, key: str, *, vision: bool, has_templates: bool) -> None:
         """vLLM and llama.cpp switch thinking by an argument to the chat template, which Groq refuses."""
@@ -25,7 +32,7 @@ class OpenAIServer:
         self._listed_at = -INVENTORY_SECONDS
         # With no redirects or proxy variables, prompts and the key go to this address alone.
         self._http = openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=False)
-        self._chat = BaseChatOpenAI(
+        self._chat = _ChatOpenAI(
             base_url=url,
             api_key=SecretStr(key or "none"),
             http_async_client=self._http,

@@ -1,6 +1,7 @@
 """Gemini on Vertex AI. Only the registry calls this, after it has taken out all that is private."""
 
 import asyncio
+import json
 import threading
 import warnings
 from collections.abc import AsyncGenerator, Callable, Iterator
@@ -18,6 +19,7 @@ from guards.models.settings import OnlineSettings, is_this_machine
 
 MAX_REPLY_TOKENS = 32_768  # Its thinking counts too.
 CONTEXT_TOKENS = 100_000
+TYPES = ("string", "number", "integer", "boolean", "array", "object")
 Piece = AIMessageChunk | Exception | None
 
 
@@ -47,7 +49,7 @@ class Vertex:
             loop.call_soon_threadsafe(pieces.put_nowait, piece)
 
         def chunks() -> Iterator[AIMessageChunk]:
-            return client.stream(messages, UNTRACED, tools=list(options.tools) or None)
+            return client.stream(messages, UNTRACED, tools=[_declared(tool) for tool in options.tools] or None)
 
         # The REST transport streams only synchronously.
         threading.Thread(target=_pump, args=(chunks, deliver, abandoned), daemon=True).start()
@@ -92,6 +94,26 @@ class Vertex:
                 f"Vertex AI can't be used: {_one_line(error)}. Try `gcloud auth application-default login`."
             ) from error
         return client
+
+
+def _declared(tool: dict[str, Any]) -> dict[str, Any]:
+    return tool | {"function": tool["function"] | {"parameters": _narrowed(tool["function"]["parameters"])}}
+
+
+def _narrowed(schema: dict[str, Any]) -> dict[str, Any]:
+    """To the part of JSON Schema that Vertex takes. One field outside it, as an MCP server's, fails every request."""
+    kind = schema.get("type") if schema.get("type") in TYPES else "string"
+    narrow = {"type": kind} | {key: schema[key] for key in ("description", "pattern", "required") if key in schema}
+    if choices := schema.get("enum"):
+        if kind == "string" and all(each and isinstance(each, str) for each in choices):
+            narrow["enum"] = choices
+        else:
+            narrow["description"] = f"{schema.get('description', '')} One of {json.dumps(choices)}.".strip()
+    if kind == "array":
+        narrow["items"] = _narrowed(schema.get("items", {}))
+    if kind == "object":
+        narrow["properties"] = {name: _narrowed(field) for name, field in schema.get("properties", {}).items()}
+    return narrow
 
 
 def _pump(

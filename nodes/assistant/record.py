@@ -12,8 +12,8 @@ from langchain_core.messages import AnyMessage
 from guards.errors import Refused
 from guards.labels import Label
 from guards.models import tokens
-from guards.models.fitting import shortened, size
-from guards.models.messages import KEY, labels_of, record_of
+from guards.models.fitting import SHORTEST_STEP_TOKENS, shortened, size
+from guards.models.messages import KEY, human, labels_of, record_of
 from memory.store import Memory
 from nodes import window
 from nodes.action.executor import ToolExecutor
@@ -27,6 +27,7 @@ from persona import prompts
 
 # Of what tools gave, for later turns.
 KEPT_RESULT_TOKENS, KEPT_STEPS_TOKENS = 300, 700
+CLIPPING_TOKENS = size(human(prompts.CLIPPED))
 
 
 @dataclass(frozen=True)
@@ -98,15 +99,17 @@ def _kept_steps(steps: Sequence[AnyMessage]) -> list[AnyMessage]:
     """The latest calls with their results, clipped. What the screen showed is not kept."""
     kept: list[AnyMessage] = []
     for _, group in groupby(reversed(steps), key=lambda each: record_of(each).get("group")):
-        step = [_clipped(each) for each in group][::-1]
+        whole = list(group)[::-1]
+        limit = min(KEPT_RESULT_TOKENS, KEPT_STEPS_TOKENS // len(whole) - CLIPPING_TOKENS)
+        step = [_clipped(each, max(limit, SHORTEST_STEP_TOKENS)) for each in whole]
         if size(*step, *kept) > KEPT_STEPS_TOKENS or Label.SCREEN in labels_of(*step):
             break
         kept = step + kept
     return kept
 
 
-def _clipped(message: AnyMessage) -> AnyMessage:
-    short = shortened(message, KEPT_RESULT_TOKENS)
+def _clipped(message: AnyMessage, limit: int) -> AnyMessage:
+    short = shortened(message, limit)
     if message.type == "tool" and short.text != message.text:
         short.content = f"{short.text}\n{prompts.CLIPPED}"
     return short

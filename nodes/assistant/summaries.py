@@ -20,6 +20,7 @@ from persona import prompts
 from persona.core import Persona
 
 MOST_TURNS = 32
+INSTRUCTION_TOKENS = 600
 SUMMARY_TOKENS = 256
 DIGEST_LINE_TOKENS = 32
 READY_KEPT = 16
@@ -43,7 +44,8 @@ class Summarizer:
         self._cache = cache
         self._persona = persona
         self._registry = registry
-        self._window_tokens = registry.settings.context_tokens * 3 // 8
+        # The reply may take a quarter of the context, and the tools a third.
+        self._window_tokens = registry.settings.context_tokens * 5 // 12 - INSTRUCTION_TOKENS
         self._ready: dict[str, Fold] = {}
 
     @property

@@ -249,6 +249,8 @@ class ScriptedOpenAI(LoopbackServer):
         if http.path == "/v1/models":
             return http.reply({"data": [{"id": self.MODEL, "max_model_len": 32000}]})
         self.chats.append(body)
+        if "claims_action" in str(body.get("response_format")):
+            self.script.appendleft(Say('{"claims_action": false}'))
         if (script := self.script.popleft() if self.script else Say("From afar.")).status != 200:
             return http.reply({"error": script.text}, script.status)
         deltas = [{"content": script.text}]
@@ -263,8 +265,12 @@ class ScriptedOpenAI(LoopbackServer):
 
 
 class ScriptedVertex(LoopbackServer):
+    """Replies come from `queue`, and then from `script`. It refuses the schemas that Vertex does."""
+
+    SIGNATURE = "c2lnbmVk"
+
     def __init__(self):
-        self.requests = []
+        self.requests, self.queue = [], deque()
         self.script = Say("From the cloud.")
 
     @property
@@ -277,17 +283,36 @@ class ScriptedVertex(LoopbackServer):
 
     def serve(self, http, body):
         self.requests.append((http.path, body))
-        time.sleep(self.script.silent_seconds)
-        if self.script.status != 200:
-            return http.reply({"error": {"code": self.script.status, "message": self.script.text}}, self.script.status)
-        candidate = {"content": {"role": "model", "parts": [{"text": self.script.text}]}}
+        script = self.queue.popleft() if self.queue else self.script
+        for function in (each for tool in body.get("tools", ()) for each in tool["functionDeclarations"]):
+            if not _suits_vertex(function["parameters"]):
+                script = Say(f"{function['name']} has an invalid schema", status=400)
+        time.sleep(script.silent_seconds)
+        if script.status != 200:
+            return http.reply({"error": {"code": script.status, "message": script.text}}, script.status)
+        calls = [{"functionCall": {"name": name, "args": given}} for name, given in script.calls]
+        parts = [calls[0] | {"thoughtSignature": self.SIGNATURE}, *calls[1:]] if calls else [{"text": script.text}]
+        candidate = {"content": {"role": "model", "parts": parts}}
+        candidate |= {"finishReason": "MAX_TOKENS"} if script.done_reason == "length" else {}
         http.begin_stream("application/json")
         http.chunk("[" + json.dumps({"candidates": [candidate]}))
-        if self.script.dies:
+        if script.dies:
             time.sleep(0.2)
             return http.drop()
         http.chunk("]")
         return http.chunk("")
+
+
+def _suits_vertex(schema):
+    """Each field has a type, each array its items, only strings have choices, and what is required exists."""
+    string, array, fields = 1, 5, schema.get("properties", {})
+    return (
+        schema.get("type") in range(1, 7)
+        and (schema["type"] != array or _suits_vertex(schema.get("items", {})))
+        and (schema["type"] == string or "enum" not in schema)
+        and set(schema.get("required", ())) <= set(fields)
+        and all(map(_suits_vertex, fields.values()))
+    )
 
 
 @lru_cache(maxsize=5000)
