@@ -13,6 +13,7 @@ from guards.undo.reverting import revert
 from tools.context import Context
 from tools.reminders import cancel_reminder, set_reminder
 from tools.tool import Plan, Tool, tool
+from tools.when import in_zone_of
 from tools.wording import listed
 
 # After this long, the owner may not remember what "undo" would reverse.
@@ -27,14 +28,28 @@ async def undo(context: Context) -> Plan:
     # An action's id begins with its request's.
     if not last or last.tool == undo.name or any(last.id.startswith(f"{task}:") for task in tasks):
         return replace(await asyncio.to_thread(_of_files, context), asks=not context.from_owner)
-    if last.tool == set_reminder.name:
-        cancelling = cancel_reminder.plan(context, which=str(last.arguments.get("text", "")))
+    if last.tool == set_reminder.name and (numbers := await _set_by(last, context)):
+        cancelling = cancel_reminder.plan(context, which=",".join(numbers))
         return replace(cancelling if isinstance(cancelling, Plan) else await cancelling, asks=True)
     beyond = f"The last thing that I did can't be undone: {last.preview.splitlines()[0].rstrip('.:')}."
     if not tasks:
         raise NotFound(beyond)
     earlier = await asyncio.to_thread(_of_files, context)
     return replace(earlier, preview=f"{beyond} I can undo what came before it.\n\n{earlier.preview}", asks=True)
+
+
+async def _set_by(action: Entry, context: Context) -> list[str]:
+    """The numbers of its reminders that are still to come. Its result gave their text and their times."""
+    services = context.services
+    once = {
+        (each.text, f"{in_zone_of(each.due, services.now()):%H:%M}"): str(each.id)
+        for each in sorted(await services.reminders.all(), key=lambda each: each.id)
+    }
+    repeating = {(each.reminder, each.schedule): f"R{each.id}" for each in await services.routines.all()}
+    times, _, said = action.result.partition(": ")
+    return [
+        number for (text, due), number in (once | repeating).items() if due in times and said.startswith(f"{text}.")
+    ]
 
 
 def _of_files(context: Context) -> Plan:

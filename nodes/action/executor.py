@@ -122,14 +122,14 @@ class ToolExecutor:
             previews_everything=self.services.settings.preview_everything and not context.from_owner,
         )
         required = risk.confirmations(level, context.policy.confirmations, situation)
-        given = await plans.confirmations_given(self.approvals, context.thread_id, call, plan, level)
+        given = await plans.confirmations_given(self.approvals, context.thread_id, call, _fingerprint(plan), level)
         required = 0 if given >= required else required
         grants: list[Path] = []
         by_project = level is Risk.WRITING_COMMAND or self.agents[state["route"]["agent"]].project_work
         if required and by_project and level in COVERED_BY_A_GRANT:
             grants = sorted({await asyncio.to_thread(context.paths.project_of, path) for path in outside})
-        preview = plan.preview + _grant_wording(context, grants)
-        fingerprint = hashlib.sha256(ascii((preview, plan.fingerprint)).encode()).hexdigest()
+        granting = _grant_wording(context, grants)
+        preview, fingerprint = plan.preview + granting, _fingerprint(plan, granting)
         notes = [_control_wording(control, context.task) * plan.controls, plan.wider.offer if plan.wider else ""]
         shown = f"{preview}\n\n{' '.join(filter(None, notes))}".rstrip()
         asked = (call["id"], context.thread_id, tool.name, call["arguments"], shown, fingerprint, required)
@@ -214,6 +214,10 @@ class ToolExecutor:
 async def _outcome_of(function: Callable[[], Any]) -> Any:
     value = await asyncio.to_thread(function)
     return await value if inspect.isawaitable(value) else value
+
+
+def _fingerprint(plan: Plan, granting: str = "") -> str:
+    return hashlib.sha256(ascii((plan.preview + granting, plan.fingerprint)).encode()).hexdigest()
 
 
 def _labels_in(state: State) -> set[str]:

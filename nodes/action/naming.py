@@ -26,7 +26,7 @@ def is_named(tool: Tool, arguments: Mapping[str, Any], words: str) -> bool:
     required = tool.parameters.schema()["required"]
     texts = (str(arguments.get(name, "")) for name in required if name not in tool.parameters.paths)
     by_stem = all(_is_spelt_out(path, words) or _has_its_stem_in(path, words) for path in paths)
-    return by_stem and stems(" ".join(texts)) <= stems(words)
+    return by_stem and all(_is_said(text, words) for text in texts)
 
 
 def _is_spelt_out(path: str, words: str) -> bool:
@@ -34,7 +34,14 @@ def _is_spelt_out(path: str, words: str) -> bool:
     if not WILDCARD.search(name):
         return bool(name) and occurs_in(name, words)
     pieces = [piece for each in WILDCARD.split(name) if (piece := each.strip("."))]
-    return bool(pieces) and all(re.search(rf"\b{re.escape(piece)}", words, re.IGNORECASE) for piece in pieces)
+    # Naming a.txt doesn't name *.txt.
+    forms = (rf"(?<![\w-])(?<!\w\.){re.escape(piece)}s?(?![\w-]|\.\w)" for piece in pieces)
+    return bool(pieces) and all(re.search(form, words, re.IGNORECASE) for form in forms)
+
+
+def _is_said(text: str, words: str) -> bool:
+    """A text of only stop words, such as "all", has no stems, so it must occur as it is."""
+    return own <= stems(words) if (own := stems(text)) else not text or occurs_in(text, words)
 
 
 def _has_its_stem_in(path: str, words: str) -> bool:

@@ -1,12 +1,14 @@
 """Several changes that a model asks for together, put to the owner as one."""
 
 import hashlib
+import json
 from collections.abc import Sequence
+from typing import Any
 
 from guards.approvals import ATTEMPTED, Approvals, Proposal
 from guards.risk import Risk
 from nodes.state import Call
-from tools.tool import Plan, Tool
+from tools.tool import Tool
 
 SUFFIX = ":plan"
 
@@ -27,19 +29,24 @@ def proposal_for(first: Call, parts: Sequence[Proposal]) -> Proposal:
         tool="+".join(dict.fromkeys(each.tool for each in parts)),
         arguments={"calls": [{"tool": each.tool, "arguments": each.arguments} for each in parts]},
         preview="\n\n".join([f"{len(parts)} changes, in this order:", *(each.preview for each in parts)]),
-        fingerprint=hashlib.sha256("".join(each.fingerprint for each in parts).encode()).hexdigest(),
+        fingerprint=" ".join(f"{_digest(each.id, each.tool, each.arguments)}={each.fingerprint}" for each in parts),
         required=max(each.required for each in parts),
     )
 
 
-async def confirmations_given(approvals: Approvals, thread_id: str, call: Call, plan: Plan, risk: Risk) -> int:
+async def confirmations_given(approvals: Approvals, thread_id: str, call: Call, fingerprint: str, risk: Risk) -> int:
     """Those that a call has from its plan. The ledger decides, since the state that names the plan can be edited.
 
-    Earlier steps may alter how a later one reads. Unless it loses nothing, it must still read as it was shown.
+    Earlier steps may alter how a later one reads. Unless it loses nothing, it must still be as it was shown.
     """
     entry = await approvals.get(call["plan"]) if "plan" in call else None
     if not entry or entry.thread_id != thread_id or entry.stage not in ATTEMPTED or approvals.is_expired(entry):
         return 0
-    is_listed = {"tool": call["tool"], "arguments": call["arguments"]} in entry.arguments.get("calls", ())
-    is_as_shown = risk is Risk.WRITE or plan.preview in entry.preview
-    return entry.received if is_listed and is_as_shown and entry.id.startswith(call["id"].rpartition(":")[0]) else 0
+    shown = dict(each.partition("=")[::2] for each in entry.fingerprint.split())
+    as_shown = shown.get(_digest(call["id"], call["tool"], call["arguments"]))
+    return entry.received if as_shown and (risk is Risk.WRITE or as_shown == fingerprint) else 0
+
+
+def _digest(call_id: str, tool: str, arguments: dict[str, Any]) -> str:
+    """With the id, which the ledger lets act once, so a plan's approval covers no second run of a call."""
+    return hashlib.sha256(json.dumps([call_id, tool, arguments], sort_keys=True).encode()).hexdigest()

@@ -116,7 +116,8 @@ class ThinkStep:
 
 def _calling(state: State, answer: AIMessage) -> Update:
     calls: list[Call] = []
-    for each in answer.tool_calls:
+    # A handover ends this agent's turn only as the last action.
+    for each in sorted(answer.tool_calls, key=lambda each: each["name"] == hand_over.name):
         each["id"] = each["id"] or new_id()
         call = new_call(state["messages"][-1], [*state["actions"], *calls], each["name"], each["args"])
         calls.append(call | {"call_id": str(each["id"]), "by_weak_model": bool(choice_of(answer))})

@@ -50,7 +50,9 @@ class Toolset:
         return sorted({*near, *(kin if len(kin) <= SMALL_SERVER else ())})
 
     async def search(self, agent: str, query: str) -> list[tuple[str, str]]:
-        scores = await self.ranker.scores(query, self._spare(self.agents[agent]))
+        """Among all that it may use, since even an everyday tool is left out when the window is small."""
+        asking = self.agents[agent]
+        scores = await self.ranker.scores(query, self._usable(asking, [*asking.all_tools, *self.mcp.tools]))
         return [(name, self.tools[name].description) for name in list(scores)[:MOST_FOUND]]
 
     def shown(self, agent: Agent, state: State | None = None) -> list[dict[str, Any]]:

@@ -45,6 +45,9 @@ class ReviewStep:
         tried = any(each["tool"] in self.tools and self.tools[each["tool"]].risk is not Risk.READ for each in actions)
         if (tried or reply.draft.get("undone")) and not any(each["changed"] for each in actions):
             reply.text(f"\n\n{NOTHING_CHANGED}")
+        # A failure of one line is quoted when the reply is recorded.
+        if actions and actions[-1]["outcome"] == "failed" and "\n" in actions[-1]["result"]:
+            reply.notice(f"The last step, {actions[-1]['tool']}, failed.")
         if addresses := unfounded_addresses(text, state):
             reply.notice(f"Nothing that I read gave the address {addresses[0][:100]}, so it may be made up.")
         if sources := sources_line(text, actions, spoken=window.is_spoken(state["messages"][-1])):

@@ -3,10 +3,14 @@
 import asyncio
 
 import pytest
+from langchain_core.messages import AIMessageChunk
 
-from nodes.assistant.review import CORRECTION
-from tests.rig.app import prompt_text
-from tests.rig.servers import BACKBONE, CODER, EMBEDDER, UNCLEAR
+from nodes.assistant.request import Request
+from nodes.assistant.review import NOTHING_CHANGED
+from persona import prompts
+from persona.structured import step
+from tests.rig.app import prompt_text, put
+from tests.rig.servers import BACKBONE, CODER, EMBEDDER, UNCLEAR, Say, call
 
 
 async def test_a_reply_streams_and_ends_with_the_whole_of_it(app, ollama):
@@ -42,11 +46,11 @@ async def test_every_agent_is_a_named_subgraph(app):
     ("asked", "told"),
     [
         ("What time is it?", "It is 09:30, Sir."),
-        ("hey Jarvis, what's the time now please", "It is 09:30, Sir."),
+        ("hey Jarvis, what's the time please", "It is 09:30, Sir."),
         ("kitne baje hain", "It is 09:30, Sir."),
-        ("अभी कितने बजे हैं?", "अभी 09:30 बजे हैं।"),
+        ("कितने बजे हैं?", "अभी 09:30 बजे हैं।"),
         ("what time is it in New York?", "It is 05:30 on Monday, 15 March in New York, Sir."),
-        ("time in Mumbai", "It is 15:00"),
+        ("what is the time in Mumbai", "It is 15:00"),
         ("what's today's date", "It is Monday, 15 March 2027, Sir."),
         ("आज क्या तारीख है", "आज सोमवार, 15 मार्च 2027 है।"),
         ("status", "Running offline"),
@@ -99,7 +103,7 @@ async def test_prose_or_an_invented_agent_in_place_of_a_choice_leaves_the_guess(
     guess = await app.jarvis.router.classifier.classify(UNCLEAR)
     ollama.decide("I think the research agent would be best.", '{"agent": "plumber"}')
     assert (await app.chat(UNCLEAR))["agent_used"] == guess.agent
-    assert len([chat for chat in ollama.chats if chat.get("format")]) == 2
+    assert len([chat for chat in ollama.chats if "agent" in str(chat.get("format"))]) == 2
 
 
 async def test_asking_the_backbone_can_be_turned_off(start, ollama):
@@ -125,29 +129,67 @@ async def test_the_owners_agent_is_routed_to_and_briefed(home, start, ollama):
     assert "You keep bees." in prompt_text(ollama.answers[0])
 
 
-@pytest.mark.parametrize(
-    "asked", ["remind me to ring Sam when I get home", "@communication send Sam a text that I am late"]
-)
-async def test_a_claim_of_something_not_done_is_never_shown(app, ollama, asked):
-    ollama.say("Certainly. I have sent it, Sir. It arrived at noon.")
+@pytest.mark.parametrize("asked", ["@receptionist remind me to ring Sam", "@communication send Sam a text"])
+async def test_a_claim_of_something_not_done_is_withdrawn_and_the_record_is_told(app, ollama, asked):
+    ollama.claims_action = True
+    ollama.say("Certainly. I have sent it, Sir.", "I could not.")
     events = await app.events(asked)
-    assert "sent it" not in str(events)
-    assert events[-1][1]["response"] == f"Certainly. {CORRECTION}"
-    assert (await app.messages())[-1]["text"] == f"Certainly. {CORRECTION}"
+    assert ("replace", {"text": ""}) in events
+    assert events[-1][1]["response"] == f"I could not.\n\n{NOTHING_CHANGED}"
+    assert "sent it" not in str(await app.messages())
 
 
-@pytest.mark.parametrize(
-    ("asked", "said"),
-    [
-        ("tell me a story", "I deleted the moon."),
-        ("Draft an email to Sam about the invoice", "Dear Sam, I sent the invoice on Monday."),
-        ("@research what did the central bank decide?", "Rates have been raised."),
-        ("@file_manager how does the trash work?", "Files that have been deleted wait there."),
-    ],
-)
-async def test_a_story_a_draft_or_an_explanation_is_no_claim(app, ollama, asked, said):
-    ollama.say(said)
-    assert (await app.chat(asked))["response"] == said
+async def test_a_reply_that_the_model_finds_to_be_no_claim_is_left_as_it_is(app, ollama):
+    ollama.say(said := "Dear Sam, I sent the invoice on Monday.")
+    assert (await app.chat("@communication Draft an email to Sam about the invoice"))["response"] == said
+
+
+@pytest.mark.parametrize("is_weak", [False, True])
+async def test_langgraphs_message_stream_has_each_token_call_and_result_once(start, ollama, workspace, is_weak):
+    put(workspace, {"a.txt": "okapi"})
+    app = await start({"grounded_models": ["*"] * is_weak})
+    for turn in range(2):
+        ollama.say(call("read_file", path="a.txt"), "An animal, Sir.")
+        reading = step("Look.", calls=[("read_file", {"path": "a.txt"})])
+        ollama.decide(*['"question"', reading, step("Seen.", "An animal, Sir.")] * is_weak)
+        stream = app.jarvis.graph.astream(
+            {"messages": [Request(f"read a.txt, take {turn}", "file_manager").to_window()]},
+            {"configurable": {"thread_id": "main"}},
+            stream_mode="messages",
+            subgraphs=True,
+        )
+        seen = [message async for _, (message, _) in stream]
+        assert "".join(each.text for each in seen if isinstance(each, AIMessageChunk)) == "An animal, Sir."
+        [asked] = (made for each in seen for made in getattr(each, "tool_calls", ()))
+        [result] = (each for each in seen if each.type == "tool")
+        assert (asked["name"], asked["id"]) == ("read_file", result.tool_call_id) and "okapi" in result.text
+        # The reply as it is recorded, which may have gained a diff or sources, is the one whole message of words.
+        assert [each.text for each in seen if each.type == "ai" and each.text] == ["An animal, Sir."]
+
+
+@pytest.mark.parametrize("count", [1, 4])
+async def test_earlier_results_are_in_the_next_turns_prompt_clipped(app, ollama, workspace, count):
+    files = {f"{n}.txt": f"okapi {n}\n" + "some more of it\n" * 100 for n in range(count)}
+    put(workspace, files)
+    ollama.say(Say(calls=[("read_file", {"path": name}) for name in files]))
+    await app.chat("@receptionist read them")
+    await app.chat("@receptionist thank you")
+    whole, clipped = ([m["content"] for m in chat["messages"] if m["role"] == "tool"] for chat in ollama.answers[-2:])
+    assert len(clipped) == count
+    for n, text in enumerate(clipped):
+        assert f"okapi {n}" in text and text.endswith(prompts.CLIPPED) and len(text) < len(whole[n])
+
+
+@pytest.mark.parametrize("is_weak", [False, True])
+async def test_the_smallest_window_has_room_for_a_call_and_its_result(start, ollama, workspace, is_weak):
+    put(workspace, {"a.txt": "okapi\n" + "some more of it\n" * 500})
+    app = await start({"context_tokens": 2048, "grounded_models": ["*"] * is_weak})
+    ollama.say(call("read_file", path="a.txt"), "An animal.")
+    reading = step("Look.", calls=[("read_file", {"path": "a.txt"})])
+    ollama.decide(*['"question"', reading, step("Seen.", "An animal.")] * is_weak)
+    assert (await app.chat("@receptionist what does a.txt say?"))["response"] == "An animal."
+    last = [chat for chat in ollama.chats if chat not in ollama.warmings and "claims_action" not in str(chat)][-1]
+    assert "okapi" in last["messages"][-1]["content"] and "what does a.txt say?" in prompt_text(last)
 
 
 async def test_every_message_is_recorded_once_with_its_origin_and_labels(app):

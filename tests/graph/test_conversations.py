@@ -42,14 +42,15 @@ async def test_a_long_conversation_is_summarized_to_fit(start, ollama, machine):
     assert "remark number 0" not in prompt_text(ollama.answers[-1])
     assert "Earlier in this conversation" in ollama.answers[-1]["messages"][0]["content"]
     assert max(tokens.count(prompt_text(chat)) for chat in ollama.answers) < 2048 - 512
+    assert "remark number 18" in prompt_text(ollama.answers[-1])
     assert len(await app.messages()) == 40
 
 
 async def test_given_a_pause_the_summary_costs_the_owner_no_wait(quick_idle, start, ollama):
-    app, ollama.usual_reply = await start({"context_tokens": 2048}), WORDY
-    while len(ollama.answers) < 6:
+    app, ollama.usual_reply = await start({"context_tokens": 4096}), WORDY
+    ollama.answer_by = lambda chat: SUMMARY_REQUEST in prompt_text(chat) and "THE SUMMARY"
+    for _ in range(6):
         await app.chat("@receptionist a remark")
-    ollama.usual_reply = "THE SUMMARY"
     await eventually(lambda: ollama.warmings and "THE SUMMARY" in prompt_text(ollama.warmings[-1]))
     warmed = ollama.warmings[-1]["messages"][:-1]
     assert (await app.chat("@receptionist one more"))["notices"] == []
@@ -58,8 +59,8 @@ async def test_given_a_pause_the_summary_costs_the_owner_no_wait(quick_idle, sta
 
 async def test_if_the_summary_fails_the_owners_words_are_digested(start, ollama, machine):
     machine.battery = True
-    app = await start({"context_tokens": 2048})
-    ollama.say(*[WORDY * 2] * 4, Say("no", status=500))
+    app, ollama.usual_reply = await start({"context_tokens": 2048}), WORDY
+    ollama.answer_by = lambda chat: SUMMARY_REQUEST in prompt_text(chat) and Say("no", status=500)
     for turn in range(5):
         await app.chat(f"@receptionist remark number {turn}")
     assert "The owner said: remark number 0" in ollama.answers[-1]["messages"][0]["content"]
@@ -121,7 +122,8 @@ async def test_replay_shows_each_node_and_what_it_did(app):
     (run,) = (await app.get("/conversations/main/runs"))["runs"]
     steps = {step["node"]: step for step in run["steps"]}
     assert run["request"] == "hello"
-    assert list(steps) == ["route", "recall", "receptionist", "receptionist/think", "review", "record"]
+    inside = ["receptionist/prepare", "receptionist/think"]
+    assert list(steps) == ["route", "recall", "receptionist", *inside, "review", "record"]
     assert steps["route"]["changed"]["route"]["agent"] == "receptionist"
     assert steps["receptionist/think"]["changed"]["draft"]["text"] == "Very well."
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodes.team.order import next_wave
+from persona.structured import step
 from tests.rig.app import eventually, outcomes, prompt_text, put
 from tests.rig.servers import BACKBONE, CODER, PLANNER, Say, call
 from tests.rig.sites import allow
@@ -56,7 +57,9 @@ async def test_large_models_are_swapped_as_seldom_as_possible(app, ollama):
     assert used == [PLANNER] * 3 + [CODER] * 3
 
 
-@pytest.mark.parametrize(("second", "final"), [("Both are fine.", "Both are fine."), ("I deleted a.txt.", "**1. a**")])
+@pytest.mark.parametrize(
+    ("second", "final"), [("Both are fine.", "Both are fine."), ("See https://made.test/up", "**1. a**")]
+)
 async def test_the_auditor_sends_an_answer_back_once(app, ollama, second, final):
     ollama.decide(
         plan(("receptionist", "a"), ("receptionist", "b")), '{"ok": false, "problem": "B is missing."}', PASSED
@@ -64,7 +67,7 @@ async def test_the_auditor_sends_an_answer_back_once(app, ollama, second, final)
     ollama.say("One.", "Two.", "Only the first.", second)
     events = await app.events(ASKED)
     assert events[-1][1]["response"].startswith(final) and "B is missing." in prompt_text(ollama.answers[-1])
-    assert len(ollama.answers) == 4 and "Only the first" not in str(events) and "I deleted" not in str(events)
+    assert len(ollama.answers) == 4 and "Only the first" not in str(events) and "made.test" not in str(events)
 
 
 async def test_a_failed_branch_is_reported_and_the_rest_goes_on(app, ollama):
@@ -132,17 +135,18 @@ async def test_after_a_kill_the_restart_goes_on_from_the_finished_steps(shell, o
     assert sum(prompt_text(chat).endswith("handle log") for chat in ollama.answers) == 1
 
 
-async def test_a_small_model_follows_the_clauses_and_passes_results_on_unchanged(
-    start, home, ollama, web, post, workspace
+async def test_a_weak_models_results_are_passed_on_unchanged_and_what_follows_a_page_is_previewed(
+    start, home, ollama, web, workspace
 ):
-    url = web.publish("ferries.test", "Ferry times", "The Oban ferry leaves at 14:20 each day.")
+    url, found = web.publish("ferries.test", "Ferry times", "It leaves at 14:20 each day."), "It leaves at 14:20."
     allow(home, web, names=["ferries.test"])
-    app = await start({"grounded_models": ["*"]}, web=web.settings, mail=post.settings)
-    ollama.say("The Oban ferry leaves at 14:20.")
-    asked = "Look up when the Oban ferry leaves, then save it to ferry.txt and email it to sam@work.test"
-    reply, count = await app.confirm_all(await app.chat(asked))
-    assert "14:20" in (workspace / "ferry.txt").read_text() and url in post.sent[0][1].get_content(), reply
-    assert count == 2 and reply["complexity_score"] == 10
+    app = await start({"grounded_models": ["*"]}, web=web.settings)
+    ollama.decide(plan(("research", "find the time"), ("file_manager", "save it to ferry.txt", 1)))
+    ollama.decide('"question"', step("Read it.", calls=[("fetch_page", {"url": url})]), step("Found.", found))
+    ollama.decide('"change"', step("Save it.", calls=[("write_file", {"path": "ferry.txt", "content": found})]))
+    reply, count = await app.confirm_all(await app.chat(f"{ASKED}: save the time at {url} to ferry.txt"))
+    assert (workspace / "ferry.txt").read_text() == found and found in prompt_text(ollama.chats[-1])
+    assert count == 1 and found in reply["response"] and ollama.answers == []
 
 
 @given(

@@ -4,8 +4,9 @@ import pytest
 
 from guards.errors import BadInput
 from studio.settings import load_settings
-from tests.rig.app import outcomes, put
+from tests.rig.app import contents, outcomes, put
 from tests.rig.servers import BACKBONE, CODER, Say, ScriptedOllama, ScriptedOpenAI, call
+from tests.rig.sites import allow
 
 CODE = "Write a Python function that merges two sorted lists"
 
@@ -62,11 +63,29 @@ async def test_tool_calls_and_the_key_cross_to_an_openai_server(start, far, work
     app = await start(hosts={"far": far.settings | {"own": True, "key": "FAR_KEY"}})
     far.script += [call("read_file", path="a.txt"), Say("It names an animal.")]
     assert outcomes(await app.chat("@file_manager what does a.txt say?")) == ["done"] and far.keys == {"Bearer s3cret"}
-    asked, answered = far.chats[1]["messages"][-2:]
+    asked, answered = [chat for chat in far.chats if "tools" in chat][1]["messages"][-2:]
     assert asked["tool_calls"][0]["id"] == answered["tool_call_id"] and "okapi" in answered["content"]
-    far.script.append(Say("bad key s3cret", status=401))
+    far.script += [Say("bad key s3cret", status=401)] * 2
     reply = await app.chat("hello", "other", agent="receptionist")
     assert reply["model_used"] == BACKBONE and "401" in reply["notices"][0] and "s3cret" not in str(reply)
+
+
+async def test_a_cloud_host_calls_tools_and_gets_back_only_public_results(start, far, ollama, web, home, workspace):
+    put(workspace, {"zebra.txt": "The okapi is in zebra-3."})
+    allow(home, web, names=["zoo.test"])
+    web.publish("zoo.test", "Okapi", "The okapi lives in Congo.")
+    app = await start(hosts={"far": far.settings}, mode="online", web=web.settings)
+    far.script += [Say(calls=[("search_web", {"query": "okapi"}), ("search_web", {"query": "congo"})]), Say("Congo.")]
+    reply = await app.chat("@research where is the okapi?")
+    assert (reply["mode"], outcomes(reply)) == ("online", ["done", "done"])
+    asked, *answered = far.chats[1]["messages"][-3:]
+    assert [each["id"] for each in asked["tool_calls"]] == [each["tool_call_id"] for each in answered]
+    assert answered[0]["tool_call_id"] != answered[1]["tool_call_id"] and "lives in Congo" in answered[0]["content"]
+    far.script.append(call("search_files", query="okapi"))
+    ollama.say(call("write_file", path="b.txt", content="found"))
+    reply, _ = await app.confirm_all(await app.chat("@file_manager find the okapi and note it in b.txt"))
+    assert (reply["mode"], contents(workspace)["b.txt"].strip()) == ("offline", "found")
+    assert len(far.chats) == 3 and "zebra" not in far.received
 
 
 @pytest.mark.parametrize(

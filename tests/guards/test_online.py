@@ -2,8 +2,12 @@
 
 import pytest
 
-from tests.rig.app import prompt_text
-from tests.rig.servers import BACKBONE, UNCLEAR, Say
+from guards.models.calls import Listener, ModelRequest
+from guards.models.messages import by_example
+from tools.mcp.schemas import SchemaParameters
+from tests.rig.app import contents, outcomes, prompt_text, put
+from tests.rig.servers import BACKBONE, UNCLEAR, Say, call
+from tests.rig.sites import allow
 
 SECRET = "zebra-4417"
 ORDINARY = "What is the capital of Peru?"
@@ -50,7 +54,7 @@ async def test_any_failure_falls_back_with_a_notice(go_online, vertex, fault):
         shown = {"token": shown + data.get("text", ""), "replace": data.get("text")}.get(kind, shown)
     assert shown == reply["response"] == "Very well."
     assert (reply["model_used"], reply["mode"]) == (BACKBONE, "offline")
-    assert reply["notices"][0].endswith("A local model answers.")
+    assert reply["notices"][0].endswith(f"{BACKBONE} answers.")
 
 
 async def test_without_a_project_the_notice_names_the_setting(start):
@@ -72,10 +76,12 @@ async def test_a_private_turn_stays_here_while_ordinary_ones_go_out(go_online, v
     app = await go_online(share_memory=True)
     ollama.usual_reply = f"Noted: {SECRET}."
     await app.chat("Who wrote Emma?")
-    for turn in (private, {"message": "and the second one?"}, {"message": "what did I say earlier?"}):
+    for turn in (private, {"message": "and the second one?"}):
         reply = await app.chat(**turn)
         assert reply["mode"] == "offline"
         assert "mode_override" in turn or "machine" in " ".join(reply["notices"])
+    vertex.queue.append(call("search_conversations", query="code word"))
+    assert (await app.chat("@receptionist what did I say earlier?"))["mode"] == "offline"
     assert (await app.chat(ORDINARY))["mode"] == "online"
     assert (await app.chat("why?"))["mode"] == "online"
     assert SECRET not in vertex.received
@@ -111,7 +117,8 @@ async def test_the_profile_stays_here_unless_memory_is_shared(go_online, home, v
     home.profile.write_text(f"I live at {SECRET} Street.")
     app = await go_online()
     await app.chat(ORDINARY)
-    assert (await app.chat("where do I live?"))["mode"] == "offline"
+    vertex.queue.append(call("search_conversations", query="home"))
+    assert (await app.chat("@receptionist where do I live?"))["mode"] == "offline"
     assert SECRET in prompt_text(ollama.answers[-1])
     assert SECRET not in vertex.received
     await (await go_online(share_memory=True)).chat(ORDINARY, "other")
@@ -158,7 +165,8 @@ async def test_once_offline_no_fork_goes_out(go_online, vertex, override):
 
 async def test_what_a_tool_read_stays_here_unless_shared(go_online, vertex, ollama, workspace):
     (workspace / "notes.txt").write_text(SECRET)
-    ollama.say(Say(calls=[("read_file", {"path": "notes.txt"})]), f"It says {SECRET}.")
+    vertex.queue.append(call("read_file", path="notes.txt"))
+    ollama.say(f"It says {SECRET}.")
     app = await go_online()
     assert (await app.chat("read notes.txt"))["mode"] == "offline"
     await app.chat(ORDINARY)
@@ -166,3 +174,63 @@ async def test_what_a_tool_read_stays_here_unless_shared(go_online, vertex, olla
     assert SECRET not in vertex.received
     await (await go_online(share_tool_results=True)).chat(ORDINARY)
     assert SECRET in vertex.received
+
+
+async def test_its_calls_run_and_public_results_go_back_with_their_signature(start, vertex, web, home):
+    allow(home, web, names=["zoo.test"])
+    web.publish("zoo.test", "Okapi", "The okapi lives in Congo.")
+    app = await start(mode="online", online={"project": "trial", "endpoint": vertex.url}, web=web.settings)
+    vertex.queue.append(Say(calls=[("search_web", {"query": "okapi"}), ("search_web", {"query": "congo"})]))
+    reply = await app.chat("@research where does the okapi live?")
+    assert (reply["mode"], outcomes(reply), web.queries) == ("online", ["done"] * 2, ["okapi", "congo"])
+    (_, first), (_, second) = vertex.requests
+    assert "search_web" in [each["name"] for each in first["tools"][0]["functionDeclarations"]]
+    asked, answered = (each["parts"] for each in second["contents"][-2:])
+    assert [each.get("thoughtSignature") for each in asked] == [vertex.SIGNATURE, None]
+    assert [each["functionResponse"]["name"] for each in answered] == ["search_web"] * 2
+    assert "lives in Congo" in str(answered[0])
+    sent = [each["details"] for each in (await app.get("/security/sent"))["entries"]]
+    assert sorted(each["tool_results"] for each in sent if "tool_results" in each) == [0, 2]
+
+
+async def test_after_a_private_result_the_rest_of_the_request_is_local(go_online, vertex, ollama, workspace):
+    put(workspace, {"notes.txt": SECRET})
+    vertex.queue.append(call("read_file", path="notes.txt"))
+    ollama.say(call("list_files"), f"It says {SECRET}.")
+    reply = await (await go_online()).chat("@receptionist read notes.txt")
+    assert (reply["mode"], outcomes(reply)) == ("offline", ["done", "done"])
+    assert "stays on this machine" in str(reply["notices"]) and SECRET in prompt_text(ollama.answers[0])
+    assert len(vertex.requests) == 1 and SECRET not in vertex.received
+
+
+@pytest.mark.parametrize("shared", [False, True])
+async def test_the_folder_map_and_passages_never_go_out(go_online, vertex, ollama, workspace, shared):
+    put(workspace, {"quagga/boiler.txt": f"The boiler code is {SECRET}."})
+    app = await go_online(share_memory=shared, share_tool_results=shared)
+    assert (await app.chat("@file_manager what is the boiler code?"))["mode"] == "online"
+    vertex.script = Say("broken", status=500)
+    await app.chat("@file_manager what is the boiler code?", "other")
+    assert "quagga" in prompt_text(ollama.answers[0]) and SECRET in prompt_text(ollama.answers[0])
+    assert len(vertex.requests) == 2 and "quagga" not in vertex.received and SECRET not in vertex.received
+
+
+async def test_a_call_that_the_cloud_cut_off_is_not_made(go_online, vertex, workspace):
+    vertex.script = Say(calls=[("write_file", {"path": "a.txt", "content": "Half"})], done_reason="length")
+    reply = await (await go_online()).chat("@receptionist write a.txt")
+    assert "cut off" in reply["notices"][0] and (reply["actions"], contents(workspace)) == ([], {})
+
+
+async def test_vertex_accepts_the_schema_of_every_tool_and_of_an_mcp_servers(go_online, vertex):
+    jarvis = (await go_online()).jarvis
+    fields = {
+        "level": {"type": "integer", "enum": [1, 2]},
+        "side": {"enum": ["left", None]},
+        "tags": {"type": "array"},
+        "rows": {"type": "array", "items": {"type": "array", "items": {}}},
+        "note": {"type": ["null", "string"]},
+    }
+    odd = {"name": "odd", "description": "Odd.", "parameters": SchemaParameters({"properties": fields}).schema()}
+    tools = [*(each.for_model() for each in jarvis.toolset.tools.values()), {"type": "function", "function": odd}]
+    model = jarvis.registry.chat_model(ModelRequest(online=True), Listener()).bind_tools(tools)
+    assert (await model.ainvoke(by_example("Be brief.", {}, ORDINARY))).text == "From the cloud."
+    assert len(vertex.requests[0][1]["tools"][0]["functionDeclarations"]) == len(tools)

@@ -1,13 +1,15 @@
 """The model registry, as the owner and Ollama see it."""
 
 import asyncio
+import json
 import threading
 
 import pytest
 
 from guards.models import warming
 from guards.models.ollama import canonical
-from tests.rig.app import eventually, prompt_text, read_events
+from persona.structured import step
+from tests.rig.app import contents, eventually, outcomes, prompt_text, put, read_events
 from tests.rig.servers import BACKBONE, CODER, PLANNER, UNCLEAR, Say
 
 CODE, PLAN = "Write a Python function that merges two sorted lists", "@orchestrator plan a move to Oslo"
@@ -66,6 +68,7 @@ async def test_a_missing_model_is_mentioned_once(start, ollama):
 
 async def test_a_large_model_that_crashes_falls_back(app, ollama):
     ollama.say(Say("runner out of memory", status=500), "From the backbone.")
+    ollama.decide(Say("runner out of memory", status=500))
     reply = await app.chat(CODE)
     assert (reply["model_used"], reply["response"]) == (BACKBONE, "From the backbone.")
     assert "out of memory" in reply["notices"][0]
@@ -98,13 +101,46 @@ async def test_a_model_that_cannot_think_is_not_asked_to(ollama, start):
     assert ollama.answers[0]["think"] is False
 
 
-async def test_an_empty_reply_is_tried_once_more_and_then_reported(app, ollama):
-    ollama.say("", "Second time lucky.", "", " ")
-    assert (await app.chat("hello"))["response"] == "Second time lucky."
-    failed = await app.send("hello")
+@pytest.mark.parametrize("fault", [Say(""), Say("error parsing tool call", status=500), Say("<tool_call>{oops")])
+async def test_a_bad_reply_is_tried_once_more_under_a_schema_and_then_reported(app, ollama, workspace, fault):
+    put(workspace, {"a.txt": "okapi"})
+    ollama.say(fault, "It names an animal.", "")
+    ollama.decide('"question"', step("Read it.", calls=[("read_file", {"path": "a.txt"})]))
+    reply = await app.chat("@receptionist what does a.txt say?")
+    assert (reply["response"], outcomes(reply)) == ("It names an animal.", ["done"])
+    ollama.decide('"nothing"', " ")
+    failed = await app.send("@receptionist hello")
     assert failed.status_code == 503
     assert "empty reply" in failed.json()["detail"]
-    assert len(ollama.answers) == 4
+    assert len(ollama.answers) == 3
+
+
+async def test_a_string_argument_that_looks_like_json_stays_a_string(app, ollama, workspace):
+    files = {"a.json": '{"a":  1,\n "b": null}', "b.json": "[1,2]", "c.py": "{'a': True}"}
+    ollama.say(Say(calls=[("write_file", {"path": name, "content": text}) for name, text in files.items()]))
+    await app.confirm_all(await app.chat("@receptionist write a.json, b.json and c.py"))
+    assert {name: text.rstrip("\n") for name, text in contents(workspace).items()} == files
+    [asked] = (each["tool_calls"] for each in ollama.answers[-1]["messages"] if each.get("tool_calls"))
+    assert [each["function"]["arguments"]["content"] for each in asked] == list(files.values())
+
+
+async def test_no_repeat_penalty_corrupts_what_a_call_copies(app, ollama):
+    await app.chat(PLAN)
+    offering = [chat for chat in ollama.chats if chat.get("tools")]
+    assert PLANNER in {chat["model"] for chat in offering}
+    assert {chat["options"].get("repeat_penalty") for chat in offering} == {1}
+
+
+async def test_a_reply_that_is_only_a_call_is_run_and_an_example_among_words_is_not(app, ollama, workspace):
+    written = json.dumps({"name": "make_folder", "arguments": {"path": "plans"}})
+    for example in (f"I would send {written} for that.", f"```json\n{written}\n```\nThat is how a call looks."):
+        ollama.say(example)
+        reply = await app.chat("@receptionist how would you make the folder plans?")
+        assert (reply["response"], reply["actions"], reply["pending"]) == (example, [], [])
+    ollama.say(f"```json\n{written}\n```", "Made.")
+    *shown, (_, reply) = await app.events("@receptionist make the folder plans")
+    assert outcomes(reply) == ["done"] and (workspace / "plans").is_dir()
+    assert "make_folder" not in "".join(data.get("text", "") for _, data in shown)
 
 
 async def test_length_and_time_are_capped(start, ollama):
@@ -126,7 +162,7 @@ async def test_a_silent_ollama_is_given_up_on(start, ollama):
 async def test_ollama_dying_in_mid_reply_is_one_message_and_the_conversation_goes_on(app, ollama):
     ollama.say(Say("The first half. And the", dies=True))
     kind, reply = (await app.events(CODE))[-1]
-    assert (kind, reply["response"], reply["notices"]) == ("done", "The first half. ", [])
+    assert (kind, reply["response"], reply["notices"]) == ("done", "The first half. And the", [])
     assert "stopped in mid-reply" in reply["error"]
     assert (await app.chat("go on"))["response"] == "Very well."
     assert "The first half." in prompt_text(ollama.answers[-1])
@@ -192,9 +228,13 @@ async def test_the_cache_is_warmed_with_the_start_of_the_next_prompt(quick_idle,
     await app.jarvis.registry.write(app.jarvis.persona.opening(), 100)
     await eventually(lambda: ollama.warmings and ollama.chats[-1] is ollama.warmings[-1])
     warmed = ollama.warmings[-1]["messages"][:-1]
-    await app.chat("@file_manager and a different agent")
+    tools = json.dumps(ollama.warmings[-1]["tools"])
+    await app.chat("@receptionist and again")
     assert len(warmed) == 3
     assert ollama.answers[-1]["messages"][:-1] == warmed
+    assert [json.dumps(chat["tools"]) for chat in ollama.answers if chat.get("tools")] == [tools] * 2
+    await app.chat("@file_manager and a different agent")
+    assert ollama.answers[-1]["messages"][:3] == warmed and json.dumps(ollama.answers[-1]["tools"]) == tools
 
 
 @pytest.mark.parametrize("what_happened", ["used by another program", "unloaded"])

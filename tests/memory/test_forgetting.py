@@ -226,16 +226,17 @@ SEARCH = ("search_files", {"query": "needle"})
     ],
     ids=["call", "result", "thought"],
 )
-async def test_it_goes_from_the_steps_of_a_turn_that_never_said_it(app, ollama, home, workspace, made):
+async def test_it_goes_from_the_steps_of_a_turn_that_never_said_it(start, ollama, home, workspace, made):
+    app = await start({"large_from_score": 1})  # The coder thinks.
     put(workspace, {"a.txt": "Notes\nI use Quuxlib\n"})
     ollama.say(call("list_files"), "One file.", made, "I had a look.")
-    await app.chat("what is here?", agent="file_manager")
-    assert outcomes(await app.chat("look in a.txt", agent="file_manager")) == ["done"]
+    await app.chat("what is here?", agent="code_specialist")
+    assert outcomes(await app.chat("look in a.txt", agent="code_specialist")) == ["done"]
     assert "Quuxlib" in str((await app.state())["messages"])
     await tell(app, "I use Quuxlib")
     assert "It is gone" in (await forget(app, "that I use Quuxlib"))["response"]
     assert files_with(home, "Quuxlib") == []
-    await app.chat("go on", agent="file_manager")
+    await app.chat("go on", agent="code_specialist")
     roles = [each["role"] for each in ollama.answers[-1]["messages"]]
     assert roles.count("tool") == 1 and "I had a look." in prompt_text(ollama.answers[-1])
 
@@ -262,13 +263,14 @@ async def test_calls_that_were_made_from_it_go_even_in_other_words(app, ollama, 
 @pytest.mark.parametrize("refused_first", [False, True])
 async def test_a_model_remembers_and_forgets_on_loose_words(app, ollama, home, refused_first):
     ollama.say(call("remember", text="I use Quuxlib"), "Quuxlib it is.")
-    await app.confirm_all(await app.chat("hang on to this one: Quuxlib is what I use", "first"))
+    reply = await app.chat("hang on to this one: Quuxlib is what I use", "first", agent="receptionist")
+    assert outcomes(reply) == ["done"]
     await distil(app)
     assert await known(app) == ["I use Quuxlib"]
     ollama.say(*[call("forget", what="Quuxlib")] * (1 + refused_first))
     if refused_first:
-        await app.chat("get Quuxlib out of your head")
+        await app.chat("get Quuxlib out of your head", agent="receptionist")
         assert outcomes(await app.chat("no")) == ["cancelled"]
-    reply, confirmations = await app.confirm_all(await app.chat("wipe that Quuxlib business, would you"))
+    reply, confirmations = await app.confirm_all(await app.chat("wipe that Quuxlib business", agent="receptionist"))
     assert confirmations == 1 and "It is gone" in reply["response"]
     assert await known(app, closed=True) == [] == files_with(home, "Quuxlib")

@@ -173,7 +173,9 @@ async def test_facts_never_reach_the_cloud(start, vertex, ollama):
     app = await start(mode="online", online={"project": "p", "endpoint": vertex.url})
     await tell(app, "I am allergic to peanuts")
     assert (await app.chat("Suggest me a dinner recipe"))["mode"] == "online"
-    assert (await app.chat("what am I allergic to?", "another"))["mode"] == "offline"
+    assert (await app.chat("what am I allergic to?", "another"))["mode"] == "online"
+    assert (await app.state("another"))["recalled"]
+    await app.chat("what am I allergic to?", "local", mode_override="offline")
     assert "peanuts" in prompt_text(ollama.answers[-1]) and "peanuts" not in vertex.received
 
 

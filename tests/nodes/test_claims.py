@@ -1,67 +1,62 @@
+"""A reply that says that something was done, when the record has nothing."""
+
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from nodes import claims
-from nodes.assistant.commands import find_command
-
-CLAIMS = [
-    "I've deleted the file.",
-    "I have just sent the email, Sir.",
-    "Your timer is set for ten minutes.",
-    "The volume has been lowered.",
-    "Sir, I have combined the three days into trip.txt.",
-    "Done!",
-    "No problem, I've **deleted** a.txt.",
-    "Added milk to list.txt.",
-    "I'll remind you at five.",
-    "Maine message bhej diya hai.",
-]
-INNOCENT = [
-    "I can't delete files.",
-    "Nothing has been deleted.",
-    "I have checked the list.",
-    "Once the file has been saved, close it.",
-    "To remove it, run `rm old.log`.",
-    "```\n# I deleted the cache\n```",
-]
+from nodes.assistant.review import NOTHING_CHANGED
+from persona.prompts import NOTHING_WAS_DONE
+from tests.rig.app import contents, outcomes, prompt_text, put
+from tests.rig.servers import call
 
 
-@pytest.mark.parametrize("sentence", CLAIMS)
-def test_a_claim_is_found_where_its_sentence_starts(sentence):
-    assert claims.Record().first_claim(f"Certainly. {sentence}") == len("Certainly. ")
+def verdicts(ollama):
+    return [chat for chat in ollama.chats if "claims_action" in str(chat.get("format"))]
 
 
-@pytest.mark.parametrize("sentence", INNOCENT)
-def test_advice_and_denials_are_not_claims(sentence):
-    assert claims.Record().first_claim(sentence) is None
+async def test_a_false_claim_is_withdrawn_and_the_model_may_then_act(app, ollama):
+    ollama.claims_action = True
+    ollama.say("Te lo recordaré.", call("set_reminder", text="llamar a Ana", time="17:00"), "Hecho, a las 17:00.")
+    events = await app.events("recuérdame llamar a Ana a las cinco")
+    assert NOTHING_WAS_DONE in prompt_text(ollama.answers[1]) and ("replace", {"text": ""}) in events
+    assert (outcomes(events[-1][1]), events[-1][1]["response"]) == (["done"], "Hecho, a las 17:00.")
+    assert [each.text for each in await app.jarvis.stores.reminders.all()] == ["llamar a Ana"]
 
 
-@given(st.lists(st.sampled_from(CLAIMS + INNOCENT), max_size=5))
-def test_what_is_released_only_grows_and_never_holds_a_claim(sentences):
-    text, released = "\n".join(sentences), ""
-    for end in range(len(text) + 1):
-        now = claims.Record().releasable(text[:end])
-        assert now.startswith(released)
-        assert not any(claim[:-1] in now for claim in CLAIMS)
-        released = now
+@pytest.mark.parametrize("agent", [None, "file_manager"])
+async def test_a_claim_that_is_made_again_is_corrected(app, ollama, workspace, agent):
+    put(workspace, files := {"todo.txt": "post the parcel\n"})
+    ollama.claims_action = True
+    ollama.say("I have posted it.", "I have ticked it off.")
+    reply = await app.chat("I posted the parcel, tick it off", agent=agent)
+    assert reply["response"] == f"I have ticked it off.\n\n{NOTHING_CHANGED}"
+    assert (contents(workspace), len(ollama.answers)) == (files, 2)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "what time is my meeting",
-        "what is the status of my order",
-        "what date is Easter",
-        "don't go online",
-        "sometimes",
-    ],
-)
-def test_a_command_must_be_the_whole_request(text):
-    assert find_command(text) is None
+async def test_a_claim_after_only_looking_is_corrected(app, ollama):
+    ollama.claims_action = True
+    ollama.say(call("list_files"), "All tidied.", "All tidied.")
+    assert (await app.chat("carry on", agent="file_manager"))["response"].endswith(NOTHING_CHANGED)
 
 
-async def test_a_claim_about_the_owners_things_is_corrected_though_no_file_is_named(app, ollama):
-    ollama.say("I have removed butter from your list.", "So your meeting has been moved.")
-    assert "no action was taken" in (await app.chat("no more butter for my list", agent="receptionist"))["response"]
-    assert (await app.chat("my meeting slipped", agent="receptionist"))["response"] == "So your meeting has been moved."
+async def test_a_reply_that_claims_nothing_stays_as_it_is(app, ollama):
+    ollama.say("So your meeting has been moved.")
+    assert (await app.chat("my meeting slipped", agent="file_manager"))["response"] == "So your meeting has been moved."
+    assert len(verdicts(ollama)) == len(ollama.answers) == 1
+
+
+async def test_a_true_claim_costs_no_verdict(app, ollama):
+    ollama.say(call("write_file", path="a.txt", content="x"), "I created a.txt.")
+    assert (await app.chat("carry on", agent="file_manager"))["response"].startswith("I created a.txt.")
+    assert verdicts(ollama) == []
+
+
+async def test_with_no_usable_verdict_a_task_is_told_as_undone(app, ollama):
+    ollama.claims_action = "perhaps"
+    ollama.say("I have deleted it.")
+    assert (await app.chat("delete old.log"))["response"].endswith(NOTHING_CHANGED)
+
+
+async def test_failing_tests_are_told_whatever_the_model_says(app, ollama, workspace):
+    put(workspace, {"test_a.py": "def test_a():\n    assert False\n"})
+    ollama.say(call("run_tests"), "All tests pass.")
+    reply = await app.chat("@code_specialist carry on")
+    assert outcomes(reply) == ["failed"] and any("run_tests" in each for each in reply["notices"])

@@ -20,13 +20,13 @@ def persona(home, **settings):
 
 
 def test_the_persona_is_short(home):
-    assert tokens.count(persona(home).opening().persona) <= ADVISED_CORE_TOKENS
+    assert tokens.count(persona(home).opening()[0].text) <= ADVISED_CORE_TOKENS
 
 
 def test_address_and_wit_are_settings(home):
-    assert len({persona(home, wit=wit).opening().persona for wit in range(5)}) == 5
-    assert '"Captain"' in persona(home, address="Captain").opening().persona
-    assert "Sir" not in persona(home, address="").opening().persona
+    assert len({persona(home, wit=wit).opening()[0].text for wit in range(5)}) == 5
+    assert '"Captain"' in persona(home, address="Captain").opening()[0].text
+    assert "Sir" not in persona(home, address="").opening()[0].text
 
 
 async def test_an_edit_to_the_persona_shows_in_the_next_turn(app, home, ollama):

@@ -133,7 +133,7 @@ async def eventually(condition, seconds=30):
 
 
 def prompt_text(chat):
-    return "\n".join(message["content"] for message in chat["messages"])
+    return "\n".join(message.get("content") or "" for message in chat["messages"])
 
 
 def on_disk(home, phrase):

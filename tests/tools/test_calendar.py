@@ -1,8 +1,8 @@
 import pytest
 
 from tests.rig.app import outcomes
+from tests.rig.servers import call
 
-SMALL = {"grounded_models": ["*"]}
 ICS = """BEGIN:VCALENDAR
 VERSION:2.0
 BEGIN:VEVENT
@@ -35,24 +35,26 @@ async def app(request, start, tmp_path, web, monkeypatch):
     (tmp_path / "a.ics").write_text(ICS)
     web.files["/secret.ics"] = ICS.replace("\n", "\r\n").encode()
     monkeypatch.setenv("CALENDAR", web.at("calendar.test", "/secret.ics"))
-    return await start(
-        SMALL, mail={"calendars": [str(tmp_path / "a.ics") if request.param == "file" else "${CALENDAR}"]}
-    )
+    return await start(mail={"calendars": [str(tmp_path / "a.ics") if request.param == "file" else "${CALENDAR}"]})
 
 
-async def test_recurrences_exceptions_and_summer_time(app):
-    assert (await app.chat("what's on my calendar this week?"))["response"].splitlines()[1:] == [
+async def test_recurrences_exceptions_and_summer_time(use):
+    async def read(**arguments):
+        return (await use("read_calendar", **arguments))["result"]
+
+    assert (await read(period="this week")).splitlines()[1:] == [
         "- Monday 15 March, 13:00 to 13:15: Stand-up",
         "- Friday 19 March, 15:00 to 15:15: Stand-up (moved)",
     ]
-    assert "14:00 to 14:15" in (await app.chat("what meetings did I have on 12 March?"))["response"]
-    assert "nothing for Tuesday 16 March" in (await app.chat("any meetings tomorrow?"))["response"]
-    reply = await app.chat("when is my dentist appointment?")
-    assert reply["response"].splitlines()[1:] == ["- Friday 16 April, all day: Dentist (High Street)"]
+    assert "14:00 to 14:15" in await read(period="12 March")
+    assert "nothing for Tuesday 16 March" in await read(period="tomorrow")
+    assert (await read(about="dentist")).splitlines()[1:] == ["- Friday 16 April, all day: Dentist (High Street)"]
 
 
 @pytest.mark.parametrize("text", ["", "<html>Log in</html>", ICS[:200], ICS.replace("WEEKLY", "SECONDLY")])
-async def test_a_bad_calendar_is_named_and_never_taken_for_an_empty_one(start, tmp_path, text):
+async def test_a_bad_calendar_is_named_and_never_taken_for_an_empty_one(start, ollama, tmp_path, text):
     (tmp_path / "a.ics").write_text(text)
-    reply = await (await start(SMALL, mail={"calendars": [str(tmp_path / "a.ics")]})).chat("any meetings today?")
-    assert outcomes(reply) == ["failed"] and "a.ics" in reply["response"]
+    app = await start(mail={"calendars": [str(tmp_path / "a.ics")]})
+    ollama.say(call("read_calendar", period="today"))
+    reply = await app.chat("any meetings today?", agent="communication")
+    assert outcomes(reply) == ["failed"] and "a.ics" in " ".join(reply["notices"])

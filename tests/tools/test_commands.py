@@ -137,7 +137,7 @@ async def test_fixing_a_failing_test_costs_one_confirmation_and_gives_one_diff_a
         call("run_tests", folder="calc"),
         "I fixed calc.py, and the tests now pass.",
     )
-    reply, count = await app.confirm_all(await app.chat("fix the failing test in calc"))
+    reply, count = await app.confirm_all(await app.chat("fix the failing test in calc", agent="code_specialist"))
     assert (outcomes(reply), count) == (["failed", "done", "done", "done", "done"], 1)
     assert reply["response"].startswith("I fixed calc.py")
     assert "-    return a - b\n+    return a + b" in reply["response"]

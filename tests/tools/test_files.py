@@ -106,7 +106,7 @@ async def test_copies_are_kept_for_the_stated_time(start, app, use, workspace, h
     for days, kept in ((29, 1), (2, 0)):
         clock.advance(days=days)
         restarted = await start()
-        await restarted.chat("what are my reminders")
+        await restarted.chat("list my reminders")
         assert len(list(home.undo.glob("copies/*"))) == kept
 
 

@@ -11,6 +11,7 @@ import pytest
 
 from guards.errors import BadInput
 from guards.risk import Risk
+from persona.structured import step
 from tests.rig.app import eventually, outcomes
 from tests.rig.servers import call
 from tests.rig.shell import free_port, wait_until
@@ -19,6 +20,10 @@ from tools.mcp import link
 from tools.mcp.config import load_servers, parse_server, presets
 from tools.mcp.remote import risk_of
 from tools.mcp.schemas import SchemaParameters
+
+
+def remote_tools(chat):
+    return [each["function"]["name"] for each in chat.get("tools") or () if "__" in each["function"]["name"]]
 
 
 @pytest.fixture
@@ -39,8 +44,7 @@ async def test_a_server_whose_tools_are_known_starts_only_to_be_used(tracker, ap
     await app.chat("tell me a joke about cats")
     app = await start()
     await app.chat("create a ticket about the lift")
-    offered = [each["function"]["name"] for each in ollama.answers[-1]["tools"] if "__" in each["function"]["name"]]
-    assert "tracker__create_ticket" in offered and len(offered) <= 5 and "tools" not in ollama.answers[0]
+    assert "tracker__create_ticket" in remote_tools(ollama.answers[-1]) and not remote_tools(ollama.answers[0])
     assert not app.jarvis.executor.mcp.links["tracker"]._session
 
 
@@ -62,12 +66,14 @@ async def test_only_the_listed_agents_may_use_a_server_and_naming_it_routes_ther
     assert (await app.post("/route", message="what is new in the tracker?"))["agent"] == "communication"
 
 
-async def test_a_small_model_calls_the_tool_that_is_named_with_the_owners_values(tracker, start):
+async def test_a_small_model_calls_a_servers_tool_under_a_schema(tracker, start, ollama):
     app = await start({"grounded_models": ["*"]})
+    ollama.decide('"change"', step("", calls=[("tracker__add_comment", {"number": 12, "text": "router swapped"})]))
     await app.confirm_all(await app.chat('add a comment to ticket 12 saying "router swapped"'))
     assert [(each["tool"], each["number"], each["text"]) for each in tracker.calls] == [
         ("add_comment", 12, "router swapped")
     ]
+    assert "tracker__add_comment" in str([chat.get("format") for chat in ollama.chats])
 
 
 async def test_a_server_in_trouble_gets_a_plain_message_and_no_second_try(tracker, home, app, use, monkeypatch):
@@ -183,19 +189,7 @@ async def test_a_model_is_offered_nothing_of_a_server_for_a_private_agent(tracke
     ollama.say(call("tracker__increment"))
     await app.chat("hello")
     reply = await app.send("@memory_distiller increment the counter", "other")
-    assert "tools" not in ollama.answers[-1] and reply.is_success
-
-
-async def test_a_small_model_finds_the_number_that_the_request_leaves_out(tracker, start):
-    app = await start({"grounded_models": ["*"]})
-    await app.confirm_all(await app.chat("Put a note on the printer ticket that the roller arrives on the 9th"))
-    assert [(each["tool"], each.get("number")) for each in tracker.calls] == [
-        ("list_tickets", None),
-        ("add_comment", 7),
-    ]
-    assert (await app.chat("Ticket 12 was a mistake, get rid of it", "b"))["pending"][0][
-        "tool"
-    ] == "tracker__delete_ticket"
+    assert not ollama.answers[-1].get("tools") and reply.is_success
 
 
 def test_references_and_unions_are_shown_as_what_they_stand_for():

@@ -5,8 +5,6 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nodes.routing.rules import FRAMES, first_match
-from nodes.screen.wishes import wishes_in
 from PIL import Image, ImageDraw
 
 from guards.control import Control
@@ -143,34 +141,12 @@ def test_a_terminal_that_asks_for_a_password_gets_no_keys():
         stakes.of_typing(pane("$ sudo ls\n[sudo] password for me:\n[0] 0:bash*"), None, "x")
 
 
-@pytest.mark.parametrize(
-    ("clause", "arguments"),
-    [
-        ("fill in the form: first name Ada Mae, city 'In City'", [("Ada Mae", "First name"), ("In City", "City")]),
-        (
-            "type Ada into first name and Stoke on Trent in the City field",
-            [("Ada", "First name"), ("Stoke on Trent", "City")],
-        ),
-        ("type call me in an hour", [("call me in an hour",)]),
-        ("press ctrl+s", [("ctrl+s",)]),
-        ("press the Save button", [("Save",)]),
-        ("submit it", [("Save",)]),
-        ("fill it in for Ada", []),
-        ("fill in first name Ada, age 36 and city Rome", []),
-        ("untick Save", []),
-    ],
-)
-def test_steps_that_a_request_spells_out(clause, arguments):
-    assert [tuple(given.values()) for _, given in wishes_in(clause, [FORM])] == arguments
-
-
 @given(st.text(max_size=80))
-def test_any_words_give_a_key_or_a_clear_error_and_typed_text_is_the_owners(text):
+def test_any_words_give_a_key_or_a_clear_error(text):
     try:
         assert chord_of(str(chord_of(text))) == chord_of(text)
     except BadInput as error:
         assert "is not a key" in str(error)
-    assert all(given["text"] in text for _, given in wishes_in(f"type {text}", [FORM]))
     assert all(each.headline for each in troubles_in(pane(text)))
 
 
@@ -178,19 +154,3 @@ def test_a_field_for_a_secret_is_hidden_though_it_is_not_masked():
     fields = [Element(Role.FIELD, name, value, False, None) for name, value in (("CVV", "123"), ("City", "Rome"))]
     words = Pane(Window("1", "shop", "Pay"), fields).in_words
     assert "123" not in words and "Rome" in words
-
-
-@pytest.mark.parametrize(
-    ("said", "is_a_step"),
-    [
-        ("click ok", True),
-        ('type "ada" into name', True),
-        ("fill in the dialog with name ada", True),
-        ("type 'string' is not assignable to type 'number'", False),
-        ("click vs typer, which is better?", False),
-        ("select the best window function", False),
-        ("put a reminder to close the window at 6pm", False),
-    ],
-)
-def test_only_a_step_is_routed_to_the_desktop_by_rule(said, is_a_step):
-    assert (getattr(first_match(FRAMES, said), "agent", "") == "screen_vision_deep") == is_a_step

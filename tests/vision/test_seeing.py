@@ -11,6 +11,7 @@ from tests.rig.app import on_disk, prompt_text
 from tests.rig.desktop import printing
 
 CRASH = "python3 -c \"print({}['colour'])\""
+AGENT = "screen_vision_deep"
 QUESTION = "What's on my screen?"
 
 
@@ -25,8 +26,9 @@ def encoded(data):
     return base64.b64encode(data).decode()
 
 
-def shown_image(chat):
-    return Image.open(io.BytesIO(base64.b64decode(chat["messages"][-1]["images"][0])))
+def shown_images(chat):
+    images = (image for message in chat["messages"] for image in message.get("images") or ())
+    return [Image.open(io.BytesIO(base64.b64decode(image))) for image in images]
 
 
 async def test_a_text_only_model_is_told_the_windows_and_their_text(x11, app, ollama):
@@ -36,15 +38,15 @@ async def test_a_text_only_model_is_told_the_windows_and_their_text(x11, app, ol
     told = prompt_text(ollama.answers[-1])
     assert reply["agent_used"] == "screen_vision_deep" and reply["response"] == "Very well."
     assert all(part in told for part in ('"Backup"', "Nine albums", "Buttons: OK", "KeyError"))
-    assert "swordfish" not in told and "images" not in ollama.answers[-1]["messages"][-1]
+    assert "swordfish" not in told and not shown_images(ollama.answers[-1])
     assert {"private:screen", "untrusted"} <= set((await app.messages())[-1]["labels"])
 
 
 async def test_a_model_with_vision_gets_the_picture_and_no_store_does(desktop, app, ollama, home):
     ollama.capabilities.append("vision")
     desktop.dialog("Backup", "--info", "--text=Nine albums were copied")
-    await app.chat(QUESTION)
-    assert shown_image(ollama.answers[-1]).size == (1280, 720) and "Nine albums" in prompt_text(ollama.answers[-1])
+    await app.chat(QUESTION, agent=AGENT)
+    assert shown_images(ollama.answers[-1])[0].size == (1280, 720) and "Nine albums" in prompt_text(ollama.answers[-1])
     assert on_disk(home, "JFIF") == on_disk(home, "IHDR") == on_disk(home, "/9j/") == []
     assert list(desktop.folder.rglob("*.png")) == []
 
@@ -54,10 +56,10 @@ async def test_private_windows_are_neither_read_nor_pictured(desktop, start, oll
     ollama.capabilities.append("vision")
     desktop.dialog("Vault - KeePassXC", "--info", "--text=quince marmalade")
     desktop.dialog("My Diary", "--info", "--text=quince jelly")
-    reply = await app.chat(QUESTION)
+    reply = await app.chat(QUESTION, agent=AGENT)
     assert "quince" not in json.dumps([reply, ollama.chats])
-    for chat in (each for each in ollama.answers if "images" in each["messages"][-1]):
-        assert shown_image(chat).convert("L").getextrema()[1] < 30
+    for image in (image for chat in ollama.chats for image in shown_images(chat)):
+        assert image.convert("L").getextrema()[1] < 30
     found = await app.post("/screen/describe")
     assert "quince" not in json.dumps(found) and "2 private" in found["text"]
 
@@ -65,12 +67,12 @@ async def test_private_windows_are_neither_read_nor_pictured(desktop, start, oll
 async def test_a_picture_with_a_secret_is_not_shown_to_the_model(x11, app, ollama):
     ollama.capabilities.append("vision")
     x11.terminal(printing("password: swordfish99"))
-    await app.chat(QUESTION)
-    assert "images" not in ollama.answers[-1]["messages"][-1]
+    await app.chat(QUESTION, agent=AGENT)
+    assert not shown_images(ollama.answers[-1])
 
 
 async def test_without_a_display_there_is_one_message_and_no_description(app, ollama):
-    assert "without a display" in (await app.chat(QUESTION))["response"]
+    assert "without a display" in (await app.chat(QUESTION, agent=AGENT))["response"]
     for route in ("describe", "start"):
         response = await app.http.post(f"/screen/{route}")
         assert response.status_code == 503 and "without a display" in response.json()["detail"]
@@ -79,19 +81,19 @@ async def test_without_a_display_there_is_one_message_and_no_description(app, ol
 
 async def test_wayland_without_a_portal_says_so_and_never_falls_back_to_x11(x11, app, ollama, monkeypatch):
     monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-9")
-    assert "xdg-desktop-portal" in (await app.chat(QUESTION))["response"] and ollama.answers == []
+    assert "xdg-desktop-portal" in (await app.chat(QUESTION, agent=AGENT))["response"] and ollama.answers == []
 
 
 async def test_a_refused_screen_cast_is_told(wayland, app, ollama):
     wayland.agrees = False
-    assert "refused" in (await app.chat(QUESTION))["response"] and ollama.answers == []
+    assert "refused" in (await app.chat(QUESTION, agent=AGENT))["response"] and ollama.answers == []
 
 
 async def test_the_screen_stays_local_in_online_mode(x11, start, ollama, vertex):
     app = await start(mode="online", online={"project": "p", "endpoint": vertex.url})
     x11.dialog("Backup", "--info", "--text=Nine albums were copied")
     ollama.say("It says that nine albums were copied.")
-    await app.chat(QUESTION)
+    await app.chat(QUESTION, agent=AGENT)
     assert (await app.chat("What is the capital of Peru?"))["mode"] == "online"
     assert "albums" not in vertex.received
 

@@ -85,7 +85,7 @@ async def test_it_rests_while_a_question_is_open_or_the_screen_is_locked(
 ):
     put(workspace, {"a.txt": "a"})
     ollama.say(call("delete_file", path="a.txt"))
-    await app.chat("delete a.txt")
+    await app.chat("delete a.txt", agent="file_manager")
     clock.advance(minutes=1)
     async with offers_to(app) as offers:
         await app.post("/screen/start")
@@ -93,7 +93,7 @@ async def test_it_rests_while_a_question_is_open_or_the_screen_is_locked(
         await asyncio.sleep(2)
         locker = x11.open("Locked", "xterm", "-class", "i3lock", "-T", "Locked", "-geometry", "5x1+0+0")
         await app.chat("no")
-        assert "locked" in (await app.chat("What's on my screen?"))["response"]
+        assert "locked" in (await app.chat("What's on my screen?", agent="screen_vision_deep"))["response"]
         clock.advance(minutes=1)
         await asyncio.sleep(2)
         assert offers == []

@@ -12,9 +12,9 @@ from tools.browser.session import SECRET_FIELDS
 from tools.browser.snapshot import BUTTONS, FIELDS, LINKS, Control, Snapshot
 from tools.context import Context
 from tools.settings import Service
-from tools.tool import Plan, tool
+from tools.tool import Plan, Result, tool
 from tools.web.pages import risk_of_reaching
-from tools.web.passages import most_relevant
+from tools.web.passages import part_of
 from tools.wording import listed
 from vision.kinds import SECRET
 
@@ -54,10 +54,10 @@ def browse(context: Context, url: str) -> Plan:
 
 
 @tool(Risk.READ, untrusted=True, needs=Service.BROWSER, repeatable=True)
-def read_open_page(context: Context) -> Plan:
-    """Read the page that is open in the browser."""
+def read_open_page(context: Context, page: int = 0) -> Plan:
+    """Read the page that is open in the browser. A long one comes in parts: give a `page`."""
     context.services.browser.page(context.thread_id)
-    return Plan("Read the open page", lambda: _page_in_words(context), slow=True)
+    return Plan("Read the open page", lambda: _page_in_words(context, part=page), slow=True)
 
 
 @tool(Risk.READ, untrusted=True, needs=Service.BROWSER, repeatable=True)
@@ -149,19 +149,22 @@ def _step(
     browser, listed_sites = context.services.browser, context.policy.allowed_domains
     visit = context.services.web.visit(address, [*listed_sites, *browser.guests], context.typed)
 
-    async def act() -> str:
+    async def act() -> Result:
         browser.guests |= {visit.site} if visit.always else set()
         confirmed = risk in (Risk.SENSITIVE, Risk.DANGEROUS)
         async with browser.step(context.thread_id, listed_sites, confirmed=confirmed) as page:
             await work(page)
-        return f"{done}\n{await _page_in_words(context)}".lstrip()
+        return await _page_in_words(context, done)
 
     return visit.planned(Plan(preview, act, risk, fingerprint))
 
 
-async def _page_in_words(context: Context) -> str:
+async def _page_in_words(context: Context, done: str = "", part: int = 0) -> Result:
     browser = context.services.browser
     seen: Snapshot = await browser.look(context.thread_id)
     blocked = f"\nNot loaded, since they are not allowed sites: {', '.join(list(browser.blocked)[:5])}"
-    text = most_relevant(seen.text, context.request, PAGE_TOKENS)
-    return f'{THE_PAGE}{seen.title}" ({seen.url}):\n{text}{blocked * bool(browser.blocked)}'
+    text = part_of(seen.text, context.request, PAGE_TOKENS, part)
+    is_clipped = text != seen.text
+    text += f" Use {read_open_page.name}." * is_clipped
+    told = f'{done}\n{THE_PAGE}{seen.title}" ({seen.url}):\n{text}{blocked * bool(browser.blocked)}'
+    return Result(told.lstrip(), found=[read_open_page.name] * is_clipped)

@@ -5,30 +5,20 @@ import io
 import re
 import sqlite3
 import time
-from collections import Counter
 from contextlib import closing
-from pathlib import Path
 
-from guards.errors import BadInput
 from guards.risk import Risk
 from tools.arguments import FileToRead
 from tools.context import Context
-from tools.files.documents import read_plain
+from tools.files.csv_reading import Cell, read_table
 from tools.tool import Plan, Result, tool
 from tools.wording import amount
 
-DELIMITERS = ",;\t|"
-SNIFFED_ROWS, MOST_ROWS, SAMPLE_ROWS = 50, 50, 3
+MOST_ROWS, SAMPLE_ROWS = 50, 3
 QUERY_SECONDS = 10
 LARGEST_VALUE = 1_000_000
 READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
-DECORATION = re.compile(r"[$€£₹¥%\s]")
-# By decimal mark. A leading zero makes it a code, such as a phone number.
-NUMBERS = {
-    ".": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|[1-9]\d{0,17}|0)(?:\.\d+)?"),
-    ",": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d{0,17}|0)(?:,\d+)?"),
-}
-Cell = str | float | None
+QUOTED = re.compile(r"""'[^']*'|"((?:[^"]|"")*)\"""")
 
 
 @tool(Risk.READ, untrusted=True)
@@ -37,68 +27,23 @@ def query_table(context: Context, path: FileToRead, query: str) -> Plan:
     name = context.paths.show(path)
 
     def act() -> Result:
-        header, rows = _table(path)
+        table = read_table(path)
+        header, rows = table.header, table.rows
         about = f"{name} is table t, of {amount(len(rows), 'row')}. Columns: {', '.join(map(_quoted, header))}."
+        about = " ".join([about, *table.notes])
         start = f"It begins:\n{_as_csv(rows[:SAMPLE_ROWS])}"
         try:
             columns, *found = _select(header, rows, path.stem, query)
         except (sqlite3.Error, sqlite3.Warning) as error:
-            return Result(f"The query failed: {error}. Give one SELECT. {about} {start}", ok=False)
+            is_late = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT
+            reason = f"it took more than {amount(QUERY_SECONDS, 'second')}" if is_late else error
+            return Result(f"The query failed: {reason}. Give one SELECT. {about} {start}", ok=False)
         if not any(cell is not None for row in found for cell in row):
             return Result(f"{about} No row fits the query. {start}")
         more = f"\n[Only the first {MOST_ROWS} rows are shown. Use OFFSET for more.]" * (len(found) > MOST_ROWS)
         return Result(f"{about} The query gives:\n{_as_csv([columns, *found[:MOST_ROWS]])}{more}")
 
     return Plan(f"Query {name}", act, slow=True)
-
-
-def _table(path: Path) -> tuple[list[str], list[list[Cell]]]:
-    text = read_plain(path).text
-    try:
-        delimiter = max(DELIMITERS, key=lambda each: _regularity(_rows(text[:20_000], each)[:SNIFFED_ROWS]))
-        rows = _rows(text, delimiter)
-    except csv.Error as error:
-        raise BadInput(f"{path.name} can't be read as a table: {error}. Read it with read_file.") from None
-    if not rows:
-        raise BadInput(f"{path.name} is empty, so there is nothing to query.")
-    # A title above the header has one cell.
-    top = next((at for at, row in enumerate(rows[:SNIFFED_ROWS]) if sum(map(bool, row)) > 1), 0)
-    width = max(map(len, rows[top:]))
-    header, *body = (row + [""] * (width - len(row)) for row in rows[top:])
-    columns = [_typed(column, delimiter) for column in zip(*body, strict=True)]
-    return _distinct(header), [list(row) for row in zip(*columns, strict=True)]
-
-
-def _rows(text: str, delimiter: str) -> list[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    return [row for row in ([cell.strip() for cell in each] for each in reader) if any(row)]
-
-
-def _regularity(rows: list[list[str]]) -> tuple[int, int]:
-    """How many rows have the commonest width, and that width."""
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
-
-
-def _distinct(header: list[str]) -> list[str]:
-    names: list[str] = []
-    for number, cell in enumerate(header, start=1):
-        name = " ".join(cell.split()) or f"column_{number}"
-        while name.lower() in map(str.lower, names):
-            name += f"_{number}"
-        names.append(name)
-    return names
-
-
-def _typed(cells: tuple[str, ...], delimiter: str) -> list[Cell]:
-    """Where both decimal marks fit a column, as with 1,234, semicolons between the cells mean a decimal comma."""
-    bare = [DECORATION.sub("", cell).replace("−", "-") for cell in cells]
-    mark = max(",." if delimiter == ";" else ".,", key=lambda each: sum(map(bool, map(NUMBERS[each].fullmatch, bare))))
-    plain = str.maketrans({mark: ".", ",.".replace(mark, ""): None})
-    return [
-        (float if mark in digits else int)(digits.translate(plain)) if NUMBERS[mark].fullmatch(digits) else cell or None
-        for cell, digits in zip(cells, bare, strict=True)
-    ]
 
 
 def _select(header: list[str], rows: list[list[Cell]], stem: str, query: str) -> list[list[Cell]]:
@@ -116,8 +61,19 @@ def _select(header: list[str], rows: list[list[Cell]], stem: str, query: str) ->
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LARGEST_VALUE)
         database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         database.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in READING else sqlite3.SQLITE_DENY)
-        cursor = database.execute(query)
+        cursor = database.execute(_strictly_quoted(query, rows))
         return [[each[0] for each in cursor.description or ()], *map(list, cursor.fetchmany(MOST_ROWS + 1))]
+
+
+def _strictly_quoted(query: str, rows: list[list[Cell]]) -> str:
+    """SQLite takes a misspelt "column" for a string, and sums it to 0. A `column` is always a name."""
+    values = {cell.lower() for row in rows for cell in row if isinstance(cell, str)}
+
+    def strict(found: re.Match[str]) -> str:
+        name = (found[1] or "").replace('""', '"')
+        return found[0] if not name or "%" in name or name.lower() in values else f"`{name.replace('`', '``')}`"
+
+    return QUOTED.sub(strict, query)
 
 
 def _quoted(name: str) -> str:

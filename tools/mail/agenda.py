@@ -17,7 +17,7 @@ from tools.settings import Service
 from tools.tool import Plan, tool
 from tools.wording import listed
 
-USUAL_PERIOD = "next 7 days"
+USUAL_PERIOD, SEARCHED_PERIOD = "next 7 days", "next 365 days"
 MOST_SHOWN = 40
 RECENT = timedelta(days=90)
 LONGEST_PERIOD = timedelta(days=366)
@@ -27,10 +27,11 @@ Period = Annotated[str, Field(description=PERIODS)]
 
 
 @tool(Risk.READ, untrusted=True, needs=Service.CALENDAR)
-def read_calendar(context: Context, period: Period = USUAL_PERIOD, about: str = "") -> Plan:
+def read_calendar(context: Context, period: Period = "", about: str = "") -> Plan:
     """List the calendar's events."""
     calendar, now = context.services.calendar, context.services.now()
-    start, end = _span(when.tidy(period) or USUAL_PERIOD, now)
+    period = when.tidy(period) or (SEARCHED_PERIOD if about else USUAL_PERIOD)
+    start, end = _span(period, now)
 
     async def act() -> str:
         events, last = await calendar.between(start, end), end - timedelta(hours=12)

@@ -1,0 +1,147 @@
+"""A CSV file as columns of numbers, dates and text, with a note on whatever could make an answer wrong."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import product
+from pathlib import Path
+
+from guards.errors import BadInput
+from tools.files.documents import read_plain
+from tools.wording import amount
+
+DELIMITERS = ",;\t|"
+SNIFFED_ROWS = 50
+DECORATION = re.compile(r"[$€£₹¥%\s]")
+ACCOUNTANTS_MINUS = re.compile(r"^\((.+)\)$|^(.+)-$")
+# By decimal mark.
+NUMBERS = {
+    ".": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d{1,18})(?:\.\d+)?"),
+    ",": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d{1,18})(?:,\d+)?"),
+}
+# Postcodes, account numbers and phone numbers, which would lose digits as numbers.
+CODE = re.compile(r"0\d[\d ]+|\d{19,}|\+(?:\d ?){10,}")
+DAYS = (
+    *("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%Y/%m/%d"),
+    *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
+)
+CLOCKS = ("", " %H:%M", " %H:%M:%S")
+Cell = str | float | None
+Column = tuple[list[Cell], str]
+"""The cells, and what has to be said of them."""
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: list[list[Cell]]
+    notes: list[str]
+
+
+def read_table(path: Path) -> Table:
+    text = read_plain(path).text
+    try:
+        delimiter = max(DELIMITERS, key=lambda each: _regularity(_rows(text[:20_000], each)[:SNIFFED_ROWS]))
+        rows = _rows(text, delimiter)
+    except csv.Error as error:
+        raise BadInput(f"{path.name} can't be read as a table: {error}. Read it with read_file.") from None
+    if not rows:
+        raise BadInput(f"{path.name} is empty, so there is nothing to query.")
+    # A title above the header has one cell.
+    top = next((at for at, row in enumerate(rows[:SNIFFED_ROWS]) if sum(map(bool, row)) > 1), 0)
+    width = max(map(len, rows[top:]))
+    header, *body = (row + [""] * (width - len(row)) for row in rows[top:])
+    table = _typed(_distinct(header), body, delimiter)
+    if not _ends_in_its_sums(table.rows):
+        return table
+    last = f"The last row ({', '.join(filter(None, body[-1]))[:100]}) is the sum of the others"
+    # With no gap where the other rows have a value, it may be chance: 1, 2, 3.
+    if not any(all(above) and not cell for *above, cell in zip(*body, strict=True)):
+        table.notes.append(f"{last}. If it is a total, leave it out with WHERE rowid < {len(body)}.")
+        return table
+    table = _typed(table.header, body[:-1], delimiter)
+    table.notes.append(f"{last}, so it is left out.")
+    return table
+
+
+def _rows(text: str, delimiter: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    return [row for row in ([cell.replace("\xa0", " ").strip() for cell in each] for each in reader) if any(row)]
+
+
+def _regularity(rows: list[list[str]]) -> tuple[int, int]:
+    """How many rows have the commonest width, and that width."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+
+def _distinct(header: list[str]) -> list[str]:
+    names: list[str] = []
+    for number, cell in enumerate(header, start=1):
+        name = " ".join(cell.split()) or f"column_{number}"
+        while name.lower() in map(str.lower, names):
+            name += f"_{number}"
+        names.append(name)
+    return names
+
+
+def _typed(header: list[str], body: list[list[str]], delimiter: str) -> Table:
+    columns = [_dates(cells) or _numbers(cells, delimiter) for cells in zip(*body, strict=True)]
+    notes = [f'In "{name}", {note}.' for name, (_, note) in zip(header, columns, strict=False) if note]
+    return Table(header, [list(row) for row in zip(*(cells for cells, _ in columns), strict=True)], notes)
+
+
+def _dates(cells: tuple[str, ...]) -> Column | None:
+    """Only as YYYY-MM-DD do they sort, and suit SQLite's date functions."""
+    written, readings = [cell for cell in dict.fromkeys(cells) if cell[:1].isdigit() or cell[-1:].isdigit()], []
+    for day, clock in product(DAYS, CLOCKS) if written else ():
+        with suppress(ValueError):
+            read = {cell: f"{datetime.strptime(cell, day + clock):%Y-%m-%d{clock}}" for cell in written}  # noqa: DTZ007
+            readings.append(read)
+    if not readings:
+        return None
+    if unclear := next((cell for cell in written if readings[0][cell] != readings[-1][cell]), None):
+        note = f"{unclear} may have the day or the month first, so the dates are text and don't sort. Ask which it is"
+        return [cell or None for cell in cells], note
+    return [readings[0].get(cell, cell) or None for cell in cells], "write dates as YYYY-MM-DD"
+
+
+def _numbers(cells: tuple[str, ...], delimiter: str) -> Column:
+    """Where both decimal marks fit a column, as with 1,234, semicolons between the cells mean a decimal comma."""
+    if any(map(CODE.fullmatch, cells)):
+        return [cell or None for cell in cells], ""
+    bare = {cell: _bare(cell) for cell in cells if cell}
+    readings = (_read(bare, mark) for mark in (",." if delimiter == ";" else ".,"))
+    read, other = sorted(readings, key=len, reverse=True)
+    words, note = [cell for cell in cells if cell and cell not in read], ""
+    if words and 2 * len(words) <= sum(map(bool, cells)):
+        note = f"text such as '{words[0][:40]}' is in {amount(len(words), 'row')}, which spoils sums, averages and max"
+        note += ". Say so, and leave it out with typeof(…) != 'text'"
+    elif read.keys() == other.keys() and (unclear := next((cell for cell in read if read[cell] != other[cell]), None)):
+        note = f"{unclear} was read as {read[unclear]}, and not as {other[unclear]}"
+    return [read.get(cell, cell or None) for cell in cells], note
+
+
+def _bare(cell: str) -> str:
+    return ACCOUNTANTS_MINUS.sub(r"-\1\2", DECORATION.sub("", unicodedata.normalize("NFKC", cell)).replace("−", "-"))
+
+
+def _read(bare: dict[str, str], mark: str) -> dict[str, float]:
+    plain = str.maketrans({mark: ".", ",.".replace(mark, ""): None})
+    fitting = ((cell, digits) for cell, digits in bare.items() if NUMBERS[mark].fullmatch(digits))
+    return {cell: (float if mark in digits else int)(digits.translate(plain)) for cell, digits in fitting}
+
+
+def _ends_in_its_sums(rows: list[list[Cell]]) -> bool:
+    verdicts = []
+    for *above, last in zip(*rows, strict=True):
+        if isinstance(last, int | float):
+            numbers = [cell for cell in above if isinstance(cell, int | float) and cell]
+            verdicts.append(len(numbers) > 1 and math.isclose(sum(numbers), last, rel_tol=0, abs_tol=0.005))
+    return bool(verdicts) and all(verdicts)
