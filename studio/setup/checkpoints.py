@@ -8,7 +8,7 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_url, snapshot_download
 from huggingface_hub.file_download import http_get
-from huggingface_hub.utils import build_hf_headers
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from rich.progress import Progress
 

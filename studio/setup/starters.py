@@ -19,6 +19,7 @@ To use one, reply with only <tool_call>[{"name": "tool name", "arguments": {"arg
 """
 # SmolLM3's own template with thinking off. It leaves the system turn open unless there are tools, and so does this.
 # For the prompt cache's sake, the dates are left out and a later system message stays in its place.
+# Ollama recognises a call by the text that directly follows `if .ToolCalls`, so nothing may come between them.
 SMOLLM3_TEMPLATE = """\
 <|im_start|>system
 ## Metadata
@@ -50,8 +51,10 @@ For each function call, return a json object with function name and arguments wi
 <think>
 
 </think>
-{{ .Content }}{{ if .ToolCalls }}{{ range $j, $call := .ToolCalls }}{{ if or $j $message.Content }}{{ "\\n" }}{{ end -}}
+{{ .Content }}{{ if .ToolCalls }}<tool_call>
+{{ range $j, $call := .ToolCalls }}{{ if $j }}
 <tool_call>
+{{ end -}}
 {"name": "{{ .Function.Name }}", "arguments": {{ json .Function.Arguments }}}
 </tool_call>{{ end }}{{ end }}<|im_end|>
 {{ else if or $i (ne .Role "system") }}<|im_start|>{{ if eq .Role "tool" }}user{{ else }}{{ .Role }}{{ end }}
