@@ -4,13 +4,13 @@ import json
 from typing import Any
 
 QUESTION, CHANGE, REMINDER, NOTHING = KINDS = ("question", "change", "reminder", "nothing")
-ASK_KIND = "Which kind is this message: question, change, reminder or nothing?\n{request}"
+ASK_KIND = 'What kind of message is this? "{request}"'
 SAID = "Owner: {request}"
 RESULT = "Result of {tool}:\n{result}"
 MORE_TOOLS = "More tools:"
 INSTRUCTIONS = """\
 Answer in JSON: a short note on what is needed, then either "calls" to use tools or a "reply" to the owner.
-A reply does nothing: only calls do. Copy paths and text exactly. Touch only the files that are meant.
+A reply does nothing: only calls do. Never guess what a file holds. Copy paths exactly. Touch only the files that are meant.
 A message is one of four kinds:
 - question: they want to know or see something.
 - change: they want something written, edited, fixed, moved, deleted, sent or done, even by a hint or on a condition.

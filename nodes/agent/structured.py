@@ -62,7 +62,7 @@ class StructuredToolsModel(AsyncChatModel):
         opening.append(assistant(json.dumps(kind)))
         offered = [each for each in functions if self._suits(each["name"], kind)]
         if kind in (structured.REMINDER, structured.NOTHING):
-            messages = _without(messages, Part.FOLDER, Part.EXCERPT)
+            messages = _without(messages, Part.EXCERPT)
         schema = step_schema(() if tool_choice == "none" else offered)
         written, told, is_cut_off = "", "", False
         async for chunk in self.model.astream([*opening, *current(messages, offered)], schema=schema):

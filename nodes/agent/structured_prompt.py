@@ -23,7 +23,7 @@ def choice_of(message: BaseMessage) -> dict[str, Any]:
 
 
 def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[BaseMessage]:
-    """Up to the end of the history. It is the same from one request to the next."""
+    """What seldom changes from one request to the next, and so is in the prompt cache."""
     common = [_signature(each) for each in functions if _is_common(each)]
     examples = [
         *structured.STEP_EXAMPLES,
@@ -33,7 +33,7 @@ def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> li
         ),
     ]
     return [
-        *(each for each in messages if each.type == "system" and part_of(each) is Part.INSTRUCTION),
+        messages[0],  # The persona. These instructions stand in for the other rules on tools.
         system("\n".join([structured.INSTRUCTIONS, *common])),
         *(each for each in messages if part_of(each) is Part.BACKGROUND),
         *(
@@ -42,13 +42,14 @@ def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> li
             for message in (human(asked), assistant(answer))
         ),
         *(_converted(each) for each in messages if part_of(each) is Part.HISTORY),
+        *(each for each in messages if part_of(each) is Part.FOLDER),
     ]
 
 
 def current(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[BaseMessage]:
-    """From the end of the history on."""
+    """The rest."""
     more = [_signature(each) for each in functions if not _is_common(each)]
-    rest = [_converted(each) for each in messages if each.type != "system" and part_of(each) is not Part.HISTORY]
+    rest = [_converted(each) for each in messages if each.type != "system" and part_of(each) not in (Part.HISTORY, Part.FOLDER)]
     return [*([human("\n".join([structured.MORE_TOOLS, *more]))] if more else []), *rest]
 
 

@@ -13,7 +13,7 @@ from nodes import window
 from nodes.agent.prompt import with_tool_rules
 from nodes.agent.structured import StructuredToolsModel
 from nodes.agent.toolset import Toolset
-from nodes.state import Summary
+from nodes.state import Passage, Summary
 from persona.agents import DEFAULT_AGENT
 from persona.core import Persona
 
@@ -25,14 +25,15 @@ class PromptCache:
     warmer: Warmer
 
     def expect(
-        self, summary: Summary | None = None, messages: Sequence[AnyMessage] = (), agent: str = DEFAULT_AGENT
+        self, summary: Summary | None = None, messages: Sequence[AnyMessage] = (), agent: str = DEFAULT_AGENT, passages: Sequence[Passage] = ()
     ) -> None:
         async def send(backbone: GuardedModel) -> None:
             opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
             tools = self.toolset.shown(self.toolset.agents[agent])
             is_wrapped = backbone.deployment.is_weak and tools
             model = StructuredToolsModel.around(self.toolset.tools, backbone) if is_wrapped else backbone
-            prompt = [*opening, *window.history(summary, messages), human(".", Part.REQUEST)]
+            folders = [human(each["text"], Part.FOLDER) for each in passages if each["part"] == Part.FOLDER]
+            prompt = [*opening, *window.history(summary, messages), *folders, human(".", Part.REQUEST)]
             await model.bind_tools(tools).ainvoke(prompt, max_tokens=1)
 
         self.warmer.keep(send)

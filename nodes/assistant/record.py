@@ -89,7 +89,7 @@ class RecordStep:
         if fullness > FOLD_WITHOUT_MODEL and (fold := self.summarizer.digest(summary, messages)):
             return fold.update()
         if not self.summarizer.ready(current_thread(), messages):
-            self.cache.expect(summary, messages, state["route"]["agent"])
+            self.cache.expect(summary, messages, state["route"]["agent"], state.get("passages", ()))
             if fullness > FOLD_WHEN_IDLE:
                 self.summarizer.fold_when_idle(current_thread(), summary, messages)
         return {}
