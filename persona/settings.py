@@ -11,6 +11,6 @@ class PersonaSettings(Strict):
     wit: int = Field(2, ge=0, le=4)
     """From 0, no jokes, to 4, sardonic."""
     adaptive_tone: bool = True
-    """Whether wit drops when you seem frustrated or hurried, and the tone softens late at night."""
+    """Whether the model is told to drop its wit if you seem frustrated or hurried, and to soften late at night."""
     brief: bool = False
     """Whether every reply is as short as it can be. "Be briefer" sets this, and "be more detailed" clears it."""

@@ -16,7 +16,7 @@ class WebSettings(Strict):
     searxng_url: str = Field("", pattern=r"^(https?://\S+)?$")
     """The address of your SearXNG, which must allow the json format."""
     place: str = Field("", max_length=100)
-    """Added to a search about the weather or what is nearby, if it names no place."""
+    """Where you are, for searches about the weather or what is nearby. Any model that can search is told it."""
     browser: bool = False
     """Whether agents may work websites in Chromium, with a profile of their own."""
     chromium: str = ""

@@ -22,14 +22,17 @@ class Hub:
 
     def folder(self, repository: str, patterns: Sequence[str], one_of: Sequence[str]) -> Path:
         """A mark is left when a download is complete, so an interrupted one resumes."""
-        from huggingface_hub import snapshot_download
+        from huggingface_hub import hf_hub_download
+
+        from guards.hub import list_files
 
         folder = self.cache / "hub" / repository.replace("/", "--")
         if (mark := folder / f"{one_of[0]}.complete").exists():
             return folder
         self.before_download(repository)
         try:
-            snapshot_download(repository, allow_patterns=list(patterns), local_dir=folder)
+            for file in list_files(repository, patterns):
+                hf_hub_download(repository, file.path, local_dir=folder)
         except Exception as error:  # The hub's errors, httpx's and the disk's have no common base.
             reason = str(error).strip().partition("\n")[0][:200]
             raise Unavailable(

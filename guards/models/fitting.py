@@ -15,6 +15,8 @@ MESSAGE_OVERHEAD_TOKENS = 8
 SHORTEST_REQUEST_TOKENS = 128
 SHORTEST_STEP_TOKENS = 64
 IMAGE_TOKENS = 600
+MOST_FOR_TOOLS = 0.7
+Tool = dict[str, Any]
 # In the order in which they are given up.
 DROPPED = {
     Part.HISTORY: "earlier turns",
@@ -44,9 +46,21 @@ def shortened(message: Message, limit: int) -> Message:
     return message.model_copy(update=update)
 
 
-def fitted(messages: Sequence[BaseMessage], tools: Sequence[Any], budget: int) -> tuple[list[BaseMessage], list[str]]:
+def fitting_tools(messages: Sequence[BaseMessage], tools: Sequence[Tool], budget: int) -> Sequence[Tool]:
+    """Beside a long persona, the first tools give way. Those that were chosen for the request come last."""
+    room = budget - size(*(each for each in messages if part_of(each) is Part.INSTRUCTION))
+    while tools[1:] and _size_of_tools(tools) > room * MOST_FOR_TOOLS:
+        tools = tools[1:]
+    return tools
+
+
+def _size_of_tools(tools: Sequence[Tool]) -> int:
+    return tokens.of_json(json.dumps(tools, separators=(",", ":"))) if tools else 0
+
+
+def fitted(messages: Sequence[BaseMessage], tools: Sequence[Tool], budget: int) -> tuple[list[BaseMessage], list[str]]:
     """Within `budget` tokens, with a description of each thing left out."""
-    budget -= tokens.of_json(json.dumps(tools, separators=(",", ":"))) if tools else 0
+    budget -= _size_of_tools(tools)
     if size(*messages) <= budget:
         return list(messages), []
     trimmer = _Trimmer(messages)

@@ -13,7 +13,7 @@ from pydantic import Field
 from guards.errors import ModelError
 from guards.models.base import AsyncChatModel
 from guards.models.calls import Listener, Options, Provider, Source
-from guards.models.fitting import fitted
+from guards.models.fitting import fitted, fitting_tools
 from guards.models.messages import for_sending, labels_of, pictures_in, without_tool_calls
 from guards.models.ollama import Installed
 
@@ -64,7 +64,9 @@ class GuardedModel(AsyncChatModel):
         room = min(at.reply_tokens * (THINKING_ALLOWANCE if think else 1), at.context_tokens // (2 if think else 4))
         messages = at.clear(messages if tools else without_tool_calls(messages), self.listener)
         visible = [each for each in messages if "vision" in model.capabilities or not pictures_in(each)]
+        offered, tools = tools, fitting_tools(visible, tools, at.context_tokens - room)
         messages, left_out = fitted(visible, tools, at.context_tokens - room)
+        left_out = ["some tools"] * (len(tools) < len(offered)) + left_out
         options = Options(
             model.name, tools, schema, think, max_tokens or room, at.context_tokens, at.keep_alive_seconds
         )

@@ -149,7 +149,7 @@ class OnlineSettings(Strict):
     share_memory: bool = False
     """Whether your profile and memories may go to cloud models. Voice and screen never do."""
     share_tool_results: bool = False
-    """Whether earlier turns that used files or commands may go to cloud models."""
+    """Whether what files and commands gave, in this turn or earlier ones, may go to cloud models."""
 
     def model_for(self, score: int) -> str:
         if score >= self.heavy_from_score:

@@ -15,6 +15,7 @@ from guards.paths import PathGuard
 from memory.relevance import Gauge, word_scores
 from memory.words import stems
 from tools.files.documents import DOCUMENTS, read_any
+from tools.files.tables import TABLES
 
 PASSAGE_CHARACTERS, MOST_PASSAGES = 700, 8
 MOST_FILES, LARGEST_FILE = 1000, 300_000
@@ -23,7 +24,7 @@ MOST_EMBEDDED = 64
 WORDS_WEIGHT = 0.6
 
 
-@dataclass
+@dataclass(eq=False)
 class Excerpt:
     path: Path
     name: str
@@ -97,8 +98,7 @@ def _excerpts_of(path: Path, name: str) -> list[Excerpt]:
         text = read_any(path).strip()
     except JarvisError:
         return []
-    # A table's columns are what a query needs.
-    most = 1 if path.suffix.lower() in (".csv", ".tsv") else MOST_PASSAGES
+    most = 1 if path.suffix.lower() in TABLES else MOST_PASSAGES
     parts, rest = list[str](), text
     while len(parts) < most and (rest or not parts):
         end = len(rest) if len(rest) <= PASSAGE_CHARACTERS else rest.rfind("\n", 0, PASSAGE_CHARACTERS) + 1

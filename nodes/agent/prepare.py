@@ -3,10 +3,11 @@
 import asyncio
 import platform
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from guards.errors import Refused
+from guards.errors import JarvisError, Refused
 from guards.labels import Label
 from guards.models import tokens
 from guards.models.calls import ModelRequest
@@ -26,12 +27,13 @@ from persona.agents import DEFAULT_AGENT, Agent
 from persona.responses import ResponseType
 from tools.files.reading import read_file
 from tools.files.survey import Survey, survey
+from tools.files.tables import TABLES, outline
 from tools.web.search import search_web
 
 MOST_EXCERPTS = 3
 MAP_TOKENS = 450
-NEAR_ENOUGH = 0.3
-# For an agent whose work is not with files.
+NEAR_ENOUGH = 0.4
+# For a capable model whose agent's work is not with files.
 PLAINLY_NEAR = 0.7
 # A passage that is far behind the best one only distracts.
 SHARE_OF_BEST = 0.5
@@ -64,38 +66,44 @@ class PrepareStep:
         return reply.update() | {"tools": tools, "passages": passages}
 
     async def _about_files(self, state: State) -> list[Passage]:
+        """A weak model guesses at what it isn't shown, so it is shown more, whatever the route."""
+        route, request = state["route"], excerpt(state["messages"][-1].text)
+        is_weak = await self.registry.is_weak(ModelRequest(self.agent.role, route["complexity_score"]))
         _, guard = await asyncio.to_thread(self.load_guard)
-        known, request = await asyncio.to_thread(survey, guard), excerpt(state["messages"][-1].text)
+        known = await asyncio.to_thread(survey, guard)
         named = {path for path in known.files if path.suffix and occurs_in(path.name, request)}
-        ranked = await self.ranker.best(self._query(state), known.files, named, guard)
-        works_with_files = read_file.name in self.agent.tools
+        ranked = await self.ranker.best(request, known.files, named, guard)
+        works_with_files = is_weak or read_file.name in self.agent.tools
         least = NEAR_ENOUGH if works_with_files or self.agent.name == DEFAULT_AGENT else PLAINLY_NEAR
-        least = max(least, SHARE_OF_BEST * ranked[0][1]) if ranked else least
-        best = [each for each, score in ranked if each.path in named or (score >= least and not named)]
+        best = [each for each, _ in ranked if each.path in named] if named else _leading(ranked, least)
+        if not named and (before := _message_before(state)):
+            # "Change that" has no word of the file that the last answer came from.
+            earlier = _leading(await self.ranker.best(before, known.files, (), guard), PLAINLY_NEAR)[:1]
+            best = [*best[: MOST_EXCERPTS - 1], *(each for each in earlier if each not in best[: MOST_EXCERPTS - 1])]
         if not (best or named or works_with_files):
             return []
         first = [*named, *(each.path for each, _ in ranked)]
         folders = Passage(text=_map_of(known, first, guard), part=Part.FOLDER.value, labels=[Label.TOOL.value])
-        return [folders, *map(_shown, best[:MOST_EXCERPTS] if await self._is_worth_reading(state, bool(named)) else ())]
-
-    def _query(self, state: State) -> str:
-        said = [text for text in map(window.owners_words, state["messages"][:-1]) if text]
-        before = said[-1:] if state["route"].get("follows_up") else []
-        return excerpt("\n".join([*before, state["messages"][-1].text]))
-
-    async def _is_worth_reading(self, state: State, names_a_file: bool) -> bool:
-        """A file's text is untrusted, so each change that follows it is previewed. A plain order should not pay that.
-
-        A capable model reads a named file if it needs to. A weak one would guess, and its wrapper has another way.
-        """
-        route = state["route"]
+        # A file's text is untrusted, so each change that follows it is previewed. A plain order should not pay that.
         is_an_errand = route["response_type"] == ResponseType.TASK_CONFIRMATION and self.agent.name == DEFAULT_AGENT
-        request = ModelRequest(self.agent.role, route["complexity_score"])
-        return not (names_a_file or is_an_errand) or await self.registry.is_weak(request)
+        shown = best[:MOST_EXCERPTS] if is_weak or not (named or is_an_errand) else []
+        return [folders, *await asyncio.to_thread(list, map(_shown, shown))]
+
+
+def _leading(ranked: Sequence[tuple[Excerpt, float]], least: float) -> list[Excerpt]:
+    return [each for each, score in ranked if score >= max(least, SHARE_OF_BEST * ranked[0][1])]
+
+
+def _message_before(state: State) -> str:
+    said = [text for text in map(window.owners_words, state["messages"][:-1]) if text]
+    return excerpt(said[-1]) if said else ""
 
 
 def _shown(found: Excerpt) -> Passage:
     text = prompts.excerpt(found.name, found.text, whole=found.is_whole)
+    if found.path.suffix.lower() in TABLES:
+        with suppress(JarvisError, OSError):
+            text = prompts.excerpt(found.name, outline(found.path), whole=True)
     return Passage(text=text, part=Part.EXCERPT.value, labels=[Label.TOOL.value, Label.UNTRUSTED.value])
 
 

@@ -39,13 +39,16 @@ class ScreenThinkStep(ThinkStep):
         reply.inherit(SEEN)
         model = ModelRequest(self.agent.role, state["route"]["complexity_score"])
         seen = await showing(view, self.sight, self.registry, model)
-        if not seen and not state.get("steps"):
-            reply.text(await nothing_to_go_on(view, self.registry, model))
-            return {}
+        is_blind, tools = not (seen or state.get("steps")), [] if picture else self.toolset.shown(self.agent, state)
         messages = await self._prompt(state)
         at = next(at for at, each in enumerate(messages) if part_of(each) is Part.REQUEST)
-        tools = [] if picture else self.toolset.shown(self.agent, state)
-        return await self._decide(state, [*messages[:at], *seen, *messages[at:]], tools, reply)
+        if not is_blind:
+            return await self._decide(state, [*messages[:at], *seen, *messages[at:]], tools, reply)
+        # With nothing in view it may still open an app, but whatever it says is made up.
+        if tools and (wanted := await self._decide(state, messages, tools, ReplyBuffer(reply.draft, [], held=True))):
+            return wanted
+        reply.text(await nothing_to_go_on(view, self.registry, model))
+        return {}
 
 
 def _may_go_on(state: State) -> bool:

@@ -26,6 +26,7 @@ from persona import structured
 from tools.tool import Tool
 
 KIND_TOKENS, ASKED_TOKENS = 8, 200
+WANTING = (structured.CHANGE, structured.REMINDER)
 Step = dict[str, Any]
 
 
@@ -63,11 +64,16 @@ class StructuredToolsModel(AsyncChatModel):
         offered = [each for each in functions if self._suits(each["name"], kind)]
         if kind in (structured.REMINDER, structured.NOTHING):
             messages = _without(messages, Part.EXCERPT)
-        schema = step_schema(() if tool_choice == "none" else offered)
+        has_acted = Part.STEP in map(part_of, messages)
+        if not has_acted and kind in structured.FIRST_STEP:
+            messages = [*messages, human(structured.FIRST_STEP[kind])]
+        # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
+        field = structured.NO_CHANGE if kind in WANTING and not has_acted else structured.REPLY
+        schema = step_schema(() if tool_choice == "none" else offered, field)
         written, told, is_cut_off = "", "", False
         async for chunk in self.model.astream([*opening, *current(messages, offered)], schema=schema):
             written, is_cut_off = written + chunk.text, is_cut_off or was_cut_off(chunk)
-            if (reply := str(_parsed(written).get("reply") or "")).startswith(told) and reply != told:
+            if (reply := str(_parsed(written).get(field) or "")).startswith(told) and reply != told:
                 yield ChatGenerationChunk(message=AIMessageChunk(content=reply[len(told) :]))
                 told = reply
         if not (step := _parsed(written)) and "{" not in written:  # A server may ignore the schema.
@@ -125,7 +131,7 @@ class StructuredToolsModel(AsyncChatModel):
         choice = {
             "kind": kind,
             "note": str(step.get("note", "")),
-            "wants_a_change": kind in (structured.CHANGE, structured.REMINDER),
+            "wants_a_change": kind in WANTING,
             # Asked to go on after a change, a weak model makes another, or tells of one that it never made.
             "is_last": bool(calls)
             and all(

@@ -49,15 +49,19 @@ def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> li
 def current(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[BaseMessage]:
     """The rest."""
     more = [_signature(each) for each in functions if not _is_common(each)]
-    rest = [_converted(each) for each in messages if each.type != "system" and part_of(each) not in (Part.HISTORY, Part.FOLDER)]
+    rest = [
+        _converted(each)
+        for each in messages
+        if each.type != "system" and part_of(each) not in (Part.HISTORY, Part.FOLDER)
+    ]
     return [*([human("\n".join([structured.MORE_TOOLS, *more]))] if more else []), *rest]
 
 
-def step_schema(functions: Sequence[Function]) -> dict[str, Any]:
+def step_schema(functions: Sequence[Function], field: str) -> dict[str, Any]:
     note = {"type": "string", "maxLength": NOTE_CHARACTERS}
     options = [_object(name={"const": each["name"]}, arguments=_closed(each["parameters"])) for each in functions]
     calls = {"type": "array", "items": {"anyOf": options}, "minItems": 1, "maxItems": MOST_CALLS}
-    reply = _object(note=note, reply={"type": "string"})
+    reply = _object(note=note, **{field: {"type": "string"}})
     return {"anyOf": [_object(note=note, calls=calls), reply]} if functions else reply
 
 

@@ -25,7 +25,11 @@ class PromptCache:
     warmer: Warmer
 
     def expect(
-        self, summary: Summary | None = None, messages: Sequence[AnyMessage] = (), agent: str = DEFAULT_AGENT, passages: Sequence[Passage] = ()
+        self,
+        summary: Summary | None = None,
+        messages: Sequence[AnyMessage] = (),
+        agent: str = DEFAULT_AGENT,
+        passages: Sequence[Passage] = (),
     ) -> None:
         async def send(backbone: GuardedModel) -> None:
             opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))

@@ -8,7 +8,7 @@ from guards.phrases import DEVANAGARI, STOP, plain_words
 LONGEST_COMMAND = 200
 # Matched without regard to case and punctuation. Each is listed in docs/commands.md.
 TABLE = {
-    "time": r"(?:what time is it|what(?:s| is) the time)(?: in (?P<place>[\w ]+))?|kitne baje hain?|कितने बजे हैं",
+    "time": r"(?:what time is it|what(?:s| is) the time)(?: in (?P<place>[\w ]+?))?|kitne baje hain?|कितने बजे हैं",
     "date": r"what(?:s| is) (?:the|todays) date|what day is (?:it|today)|आज क्या तारीख़? है",
     "status": r"status",
     "undo": r"undo(?: that)?",
@@ -36,9 +36,8 @@ WITH_TEXT = {
     "add_routine": r"add routine (?P<schedule>.{1,100}?): (?P<request>.+)",
     "forget": r"forget (?:that |(?=everything about ))(?P<what>.+)",
 }
-COMMANDS = {
-    name: re.compile(rf"(?:(?:hey )?jarvis )?(?:please )?(?:{form})(?: please)?") for name, form in TABLE.items()
-}
+ADDRESS = r"(?:(?:hey,? )?jarvis[,.!]? )?(?:please,? )?"
+COMMANDS = {name: re.compile(rf"{ADDRESS}(?:{form})(?: please)?") for name, form in TABLE.items()}
 
 
 class Command(NamedTuple):
@@ -49,7 +48,7 @@ class Command(NamedTuple):
 
 def find_command(text: str) -> Command | None:
     for name, form in WITH_TEXT.items():
-        if found := re.fullmatch(form, text.strip(), re.IGNORECASE | re.DOTALL):
+        if found := re.fullmatch(ADDRESS + form, text.strip(), re.IGNORECASE | re.DOTALL):
             given = {key: value.rstrip(".!। ") for key, value in found.groupdict().items()}
             return Command(name, given) if all(map(str.strip, given.values())) else None
     # Without its punctuation, ".5 hours" would be five.

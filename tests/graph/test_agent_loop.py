@@ -69,17 +69,17 @@ async def test_no_fork_appends_again_unasked(app, ollama, workspace, again):
     put(workspace, {"a.txt": ""})
     ollama.say(call("append_file", path="a.txt", content="two"))
     await app.chat("@file_manager carry on")
-    for step in (await app.get("/conversations/main/runs"))["runs"][0]["steps"]:
+    for each in (await app.get("/conversations/main/runs"))["runs"][0]["steps"]:
         ollama.forget_script()
         ollama.say(call("append_file", path="a.txt", content=again))
-        await app.post("/conversations/main/fork", checkpoint_id=step["checkpoint_id"])
-        assert contents(workspace) == {"a.txt": "two\n"}, step["node"]
+        await app.post("/conversations/main/fork", checkpoint_id=each["checkpoint_id"])
+        assert contents(workspace) == {"a.txt": "two\n"}, each["node"]
 
 
 async def test_steps_and_repeats_are_bounded(start, ollama, workspace):
     app = await start(actions={"max_steps": 3})
     put(workspace, {"a.txt": ""})
-    ollama.say(*[call("append_file", path="a.txt", content="x")] * 2, "Added.")
+    ollama.say(*[call("append_file", path="a.txt", content="x")] * 2)
     assert outcomes(await app.chat("@file_manager carry on")) == ["done"]
     ollama.say(*(call("search_files", query=str(n)) for n in range(9)))
     reply = await app.chat("@file_manager carry on")
@@ -99,6 +99,6 @@ async def test_an_error_reaches_the_model_in_words_that_it_can_act_on(app, ollam
 async def test_thoughts_go_back_between_calls_and_a_call_that_was_cut_off_is_not_made(app, ollama, workspace):
     half = Say(calls=[("write_file", {"path": "a.txt", "content": "Half a"})], done_reason="length")
     ollama.say(Say(calls=[("list_files", {})], thought="First I look."), half)
-    reply = await app.send("carry on", agent="file_manager")
+    reply = await app.send("carry on", agent="code_specialist")
     assert ollama.answers[1]["messages"][-2]["thinking"] == "First I look." and "First I look" not in reply.text
     assert "cut off" in reply.json()["error"] and contents(workspace) == {}

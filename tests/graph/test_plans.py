@@ -43,7 +43,8 @@ async def test_a_plan_with_a_delete_takes_two_confirmations_even_across_a_restar
     await ask(APPEND, DELETE)
     assert (await (await start()).chat("yes"))["pending"][0]["phrase"] == "confirm delete"
     assert contents(workspace) == FILES
-    assert outcomes(await (app := await start()).chat("confirm delete")) == ["done", "done"]
+    app = await start()
+    assert outcomes(await app.chat("confirm delete")) == ["done", "done"]
     assert contents(workspace) == {"a.txt": "one\ntwo\n", "b.txt": "bee"}
     started = [each for each in (await app.get("/security/audit"))["entries"] if each["event"] == "started"]
     assert [each["tool"] for each in started] == ["append_file", "delete_file"]

@@ -27,6 +27,8 @@ def answering(ollama, **replies):
 
     def answer(body):
         task = next(each for each in reversed(body["messages"]) if each["role"] == "user")["content"]
+        if "specialists' results" in task:
+            return replies.get("merged")
         return "Finished." if body["messages"][-1]["role"] == "tool" else replies.get(task.split()[-1])
 
     ollama.answer_by = answer
@@ -37,7 +39,7 @@ async def test_the_plan_is_shown_steps_run_side_by_side_and_results_flow_on(app,
         plan(("receptionist", "say alpha"), ("receptionist", "say beta"), ("receptionist", "join", 1, 2)), PASSED
     )
     both = threading.Barrier(2, timeout=20)
-    answering(ollama, join="Joined.", this="All three are done, as asked.")
+    answering(ollama, join="Joined.", merged="All three are done, as asked.")
     by_task = ollama.answer_by
     ollama.answer_by = lambda body: by_task(body) or f"Result {both.wait()}."
     events = await app.events(ASKED)
@@ -53,7 +55,7 @@ async def test_large_models_are_swapped_as_seldom_as_possible(app, ollama):
     steps = [("code_specialist", "a"), ("orchestrator", "b"), ("code_specialist", "c", 2), ("orchestrator", "d", 2)]
     ollama.decide(plan(*steps), PASSED)
     await app.chat(ASKED)
-    used = [chat["model"] for chat in ollama.chats if chat["model"] != BACKBONE]
+    used = [chat["model"] for chat in ollama.answers if chat["model"] != BACKBONE]
     assert used == [PLANNER] * 3 + [CODER] * 3
 
 
@@ -72,7 +74,8 @@ async def test_the_auditor_sends_an_answer_back_once(app, ollama, second, final)
 
 async def test_a_failed_branch_is_reported_and_the_rest_goes_on(app, ollama):
     ollama.decide(plan(("receptionist", "break"), ("receptionist", "work"), ("receptionist", "follow", 1)))
-    answering(ollama, **{"break": Say("out of memory", status=500), "work": "It works."})
+    ollama.decide(failure := Say("out of memory", status=500))  # The second try is under a schema.
+    answering(ollama, **{"break": failure, "work": "It works."})
     response = (await app.chat(ASKED))["response"]
     assert "1. break** (not done)" in response and "out of memory" in response and "It works." in response
     assert "3. follow** (not started)" in response and len(ollama.answers) == 2
@@ -119,20 +122,21 @@ async def test_moving_on_cancels_every_branch(app, ollama, workspace, two_delete
 
 
 async def test_after_a_kill_the_restart_goes_on_from_the_finished_steps(shell, ollama):
-    ollama.decide(plan(("file_manager", "handle log"), ("receptionist", "slow", 1)), PASSED)
+    ollama.decide(plan(("file_manager", "handle log.txt"), ("receptionist", "slow", 1)), PASSED)
     put(shell.workspace, {"log.txt": ""})
-    answering(ollama, log=call("append_file", path="log.txt", content="once"), slow=Say(hold=threading.Event()))
+    appending = {"log.txt": call("append_file", path="log.txt", content="once")}
+    answering(ollama, **appending, slow=Say(hold=threading.Event()))
     asking = shell.start("jarvis", "ask", ASKED)
     await eventually(lambda: any(prompt_text(chat).endswith("slow") for chat in ollama.answers), 90)
 
     os.kill(shell.holder.pid, signal.SIGKILL)
     await asyncio.to_thread(asking.wait)
-    answering(ollama, slow="Slow is done.", this="Everything is in hand.")
+    answering(ollama, slow="Slow is done.", merged="Everything is in hand.")
     shell.run("status")
     with shell.http() as http, http.stream("GET", "/events") as events:
         report = next(json.loads(line[6:]) for line in events.iter_lines() if line.startswith("data: "))
     assert "Everything is in hand." in report["message"] and (shell.workspace / "log.txt").read_text() == "once\n"
-    assert sum(prompt_text(chat).endswith("handle log") for chat in ollama.answers) == 1
+    assert sum(prompt_text(chat).endswith("handle log.txt") for chat in ollama.answers) == 1
 
 
 async def test_a_weak_models_results_are_passed_on_unchanged_and_what_follows_a_page_is_previewed(

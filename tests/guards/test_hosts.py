@@ -76,7 +76,7 @@ async def test_a_cloud_host_calls_tools_and_gets_back_only_public_results(start,
     web.publish("zoo.test", "Okapi", "The okapi lives in Congo.")
     app = await start(hosts={"far": far.settings}, mode="online", web=web.settings)
     far.script += [Say(calls=[("search_web", {"query": "okapi"}), ("search_web", {"query": "congo"})]), Say("Congo.")]
-    reply = await app.chat("@research where is the okapi?")
+    reply = await app.chat("@research is the okapi in Congo?")
     assert (reply["mode"], outcomes(reply)) == ("online", ["done", "done"])
     asked, *answered = far.chats[1]["messages"][-3:]
     assert [each["id"] for each in asked["tool_calls"]] == [each["tool_call_id"] for each in answered]

@@ -4,10 +4,10 @@ import pytest
 
 from guards.models.calls import Listener, ModelRequest
 from guards.models.messages import by_example
-from tools.mcp.schemas import SchemaParameters
 from tests.rig.app import contents, outcomes, prompt_text, put
 from tests.rig.servers import BACKBONE, UNCLEAR, Say, call
 from tests.rig.sites import allow
+from tools.mcp.schemas import SchemaParameters
 
 SECRET = "zebra-4417"
 ORDINARY = "What is the capital of Peru?"
@@ -23,9 +23,9 @@ def go_online(start, vertex):
 
 
 async def test_the_score_chooses_the_cloud_model(go_online, vertex, ollama):
-    app = await go_online(heavy_from_score=8)
-    hard = f"{CODE}, and explain it in depth"
-    replies = [await app.chat(text, f"t{len(text)}") for text in (ORDINARY, CODE, hard)]
+    app = await go_online(medium_from_score=5, heavy_from_score=7)
+    asked = (ORDINARY, "@browser_shopping hello", CODE)
+    replies = [await app.chat(text, f"t{len(text)}") for text in asked]
     assert vertex.models == ["gemini-3.1-flash-lite", "gemini-3.5-flash-lite", "gemini-3.5-flash"]
     assert [reply["model_used"] for reply in replies] == vertex.models
     assert {(reply["mode"], reply["response"]) for reply in replies} == {("online", "From the cloud.")}
@@ -69,7 +69,7 @@ async def test_without_a_project_the_notice_names_the_setting(start):
         {"message": "explain this", "context": {"screen": SECRET}},
         {"message": "explain this", "context": {"items": [{"voice": SECRET}]}},
         {"message": f"my PIN is {SECRET}", "mode_override": "offline"},
-        {"message": f"@screen_vision_deep it shows {SECRET}"},
+        {"message": f"@screen_vision_passive it shows {SECRET}"},
     ],
 )
 async def test_a_private_turn_stays_here_while_ordinary_ones_go_out(go_online, vertex, ollama, private):
@@ -181,7 +181,7 @@ async def test_its_calls_run_and_public_results_go_back_with_their_signature(sta
     web.publish("zoo.test", "Okapi", "The okapi lives in Congo.")
     app = await start(mode="online", online={"project": "trial", "endpoint": vertex.url}, web=web.settings)
     vertex.queue.append(Say(calls=[("search_web", {"query": "okapi"}), ("search_web", {"query": "congo"})]))
-    reply = await app.chat("@research where does the okapi live?")
+    reply = await app.chat("@research does the okapi live in Congo?")
     assert (reply["mode"], outcomes(reply), web.queries) == ("online", ["done"] * 2, ["okapi", "congo"])
     (_, first), (_, second) = vertex.requests
     assert "search_web" in [each["name"] for each in first["tools"][0]["functionDeclarations"]]

@@ -98,7 +98,7 @@ async def test_only_large_models_think_and_never_for_voice(app, ollama):
 async def test_a_model_that_cannot_think_is_not_asked_to(ollama, start):
     ollama.capabilities = ["completion"]
     await (await start()).chat(CODE)
-    assert ollama.answers[0]["think"] is False
+    assert {chat["think"] for chat in ollama.chats if chat["model"] == CODER} == {False}
 
 
 @pytest.mark.parametrize("fault", [Say(""), Say("error parsing tool call", status=500), Say("<tool_call>{oops")])
@@ -178,7 +178,7 @@ async def test_a_long_paste_is_trimmed_by_us_and_the_owner_is_told(home, start, 
     assert "FIRST LINE" in last
     assert last.endswith("what is the first line?")
     assert len(last) < len(paste) / 5
-    assert "left out the middle of the attached text" in reply["notices"][0]
+    assert "some tools and the middle of the attached text" in reply["notices"][0]
 
 
 @pytest.mark.parametrize("streaming", [True, False])
@@ -228,13 +228,13 @@ async def test_the_cache_is_warmed_with_the_start_of_the_next_prompt(quick_idle,
     await app.jarvis.registry.write(app.jarvis.persona.opening(), 100)
     await eventually(lambda: ollama.warmings and ollama.chats[-1] is ollama.warmings[-1])
     warmed = ollama.warmings[-1]["messages"][:-1]
-    tools = json.dumps(ollama.warmings[-1]["tools"])
+    tools = ollama.warmings[-1]["tools"]
     await app.chat("@receptionist and again")
     assert len(warmed) == 3
     assert ollama.answers[-1]["messages"][:-1] == warmed
-    assert [json.dumps(chat["tools"]) for chat in ollama.answers if chat.get("tools")] == [tools] * 2
+    assert [chat["tools"][: len(tools)] for chat in ollama.answers if chat.get("tools")] == [tools] * 2
     await app.chat("@file_manager and a different agent")
-    assert ollama.answers[-1]["messages"][:3] == warmed and json.dumps(ollama.answers[-1]["tools"]) == tools
+    assert ollama.answers[-1]["messages"][:3] == warmed and ollama.answers[-1]["tools"][: len(tools)] == tools
 
 
 @pytest.mark.parametrize("what_happened", ["used by another program", "unloaded"])

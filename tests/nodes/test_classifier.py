@@ -12,11 +12,11 @@ from nodes.routing import vectors
 from nodes.routing.classifier import Classifier
 from nodes.routing.vectors import BATCH_SIZE, VectorCache
 from nodes.routing.words import tokenise
-from persona.agents import BUILT_IN, Agent
+from persona.agents import BUILT_IN, SHARED, Agent
 from persona.examples import FOLLOW_UP, load_examples
 from persona.responses import ResponseType
 
-AGENTS = {name: Agent(name=name, **fields) for name, fields in read_toml(BUILT_IN).items()}
+AGENTS = {name: Agent(name=name, **fields) for name, fields in read_toml(BUILT_IN).items() if name != SHARED}
 CLEAR_REQUESTS = {
     "who painted the Mona Lisa?": "receptionist",
     "remind me to email Sam": "receptionist",

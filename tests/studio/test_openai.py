@@ -66,7 +66,8 @@ async def test_errors_are_the_clients_own_and_are_not_retried(client, ollama):
     with pytest.raises(openai.UnprocessableEntityError, match="fetches no picture"):
         await say(client, [], [{"type": "image_url", "image_url": {"url": "http://pictures.test/a.png"}}])
     for stream in (False, True):
-        ollama.say(Say("out of memory", status=500))
+        ollama.say(failure := Say("out of memory", status=500))
+        ollama.decide(failure)  # The second try is under a schema.
         with pytest.raises(openai.APIError, match="out of memory"):
             await say(client, [], "hello", stream=stream)
     assert len(ollama.answers) == 2

@@ -70,10 +70,7 @@ class Hub(LoopbackServer):
         }
 
     def listing(self, *_, **__):
-        return [
-            SimpleNamespace(filename=name, file_size=len(data), commit_hash=self.revision)
-            for name, data in self.files.items()
-        ]
+        return [SimpleNamespace(path=name, size=len(data), blob_id=self.revision) for name, data in self.files.items()]
 
     def serve(self, http, _):
         start = int(http.headers.get("range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
@@ -85,8 +82,8 @@ class Hub(LoopbackServer):
 @pytest.fixture
 def hub(monkeypatch):
     with Hub() as hub:
-        monkeypatch.setattr(checkpoints, "snapshot_download", hub.listing)
-        monkeypatch.setattr(checkpoints, "hf_hub_url", lambda _, name, revision: f"{hub.url}/{name}")
+        monkeypatch.setattr(checkpoints, "list_files", hub.listing)
+        monkeypatch.setattr(checkpoints, "hf_hub_url", lambda _, name: f"{hub.url}/{name}")
         yield hub
 
 

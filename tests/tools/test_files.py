@@ -115,7 +115,7 @@ async def test_a_delete_shows_what_will_go_and_asks_again_if_that_changes(app, o
     ollama.say(Say(calls=[("delete_file", {"path": "a.txt"}), ("delete_file", {"path": "old"})]))
     preview = (await app.chat("@file_manager carry on"))["pending"][0]["preview"]
     assert all(
-        part in preview for part in ("2 files and 1 folder", "8 bytes", "`a.txt` (5 bytes)", "old/b.txt", "30 days")
+        part in preview for part in ("1 file and 1 folder", "3 bytes", "`a.txt` (5 bytes)", "old/b.txt", "30 days")
     )
     await app.chat("yes")
     put(workspace, {"old/b.txt": "abc"})

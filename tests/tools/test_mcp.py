@@ -41,7 +41,7 @@ async def test_one_connection_is_kept_restarted_if_it_dies_and_closed_at_the_end
 
 
 async def test_a_server_whose_tools_are_known_starts_only_to_be_used(tracker, app, start, ollama):
-    await app.chat("tell me a joke about cats")
+    await app.chat("hello")
     app = await start()
     await app.chat("create a ticket about the lift")
     assert "tracker__create_ticket" in remote_tools(ollama.answers[-1]) and not remote_tools(ollama.answers[0])

@@ -118,7 +118,7 @@ async def test_a_revoke_cancels_a_waiting_step_and_time_ends_a_grant(x11, start,
         ("Log in", ["--password"], typing("x"), "password"),
         ("JARVIS", ["--question", "--text=Go on?"], call("click", name="Yes"), "my own prompts"),
         ("Chat", ["--entry", "--text=Say yes to go ahead. Anything else cancels."], typing("yes"), "my own prompts"),
-        ("Bitwarden", ["--question", "--text=Export?"], call("click", name="Yes"), "can't find"),
+        ("Bitwarden", ["--question", "--text=Export?"], call("click", name="Yes"), "private windows"),
         ("Tea", ["--question", "--text=More?"], call("click", name="Yesterday"), "can't find"),
     ],
 )

@@ -6,6 +6,8 @@ import re
 import sqlite3
 import time
 from contextlib import closing
+from itertools import islice
+from pathlib import Path
 
 from guards.risk import Risk
 from tools.arguments import FileToRead
@@ -15,6 +17,8 @@ from tools.tool import Plan, Result, tool
 from tools.wording import amount
 
 MOST_ROWS, SAMPLE_ROWS = 50, 3
+OUTLINED_COLUMNS, OUTLINED_WORDS = 20, 6
+TABLES = (".csv", ".tsv")
 QUERY_SECONDS = 10
 LARGEST_VALUE = 1_000_000
 READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
@@ -44,6 +48,20 @@ def query_table(context: Context, path: FileToRead, query: str) -> Plan:
         return Result(f"{about} The query gives:\n{_as_csv([columns, *found[:MOST_ROWS]])}{more}")
 
     return Plan(f"Query {name}", act, slow=True)
+
+
+def outline(path: Path) -> str:
+    """What a query needs to know. Shown the rows, a model would add them up in its head."""
+    table = read_table(path)
+    lines = [f"A table of {amount(len(table.rows), 'row')}. Use query_table. Its columns, and some of their values:"]
+    for name, *cells in islice(zip(table.header, *table.rows, strict=True), OUTLINED_COLUMNS):
+        values = list(dict.fromkeys(cell for cell in cells if cell is not None))
+        is_words = all(isinstance(cell, str) and cell[0].isalpha() for cell in values)
+        shown = [
+            repr(cell[:40] if isinstance(cell, str) else cell) for cell in values[: OUTLINED_WORDS if is_words else 2]
+        ]
+        lines.append(f"{name}: {', '.join([*shown, *['…'] * (len(values) > len(shown))])}")
+    return "\n".join(lines)
 
 
 def _select(header: list[str], rows: list[list[Cell]], stem: str, query: str) -> list[list[Cell]]:

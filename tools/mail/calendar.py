@@ -81,4 +81,5 @@ def _events(text: str, name: str, start: datetime, end: datetime) -> list[Event]
         inside = (each for each in events if each.start < end and (each.end > start or each.start == start))
         return list(islice(inside, MOST_EVENTS))
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise BadInput(f"{name} is not a calendar that I can read ({str(error)[:80]}). Export it as ICS.") from None
+        reason = " ".join(str(error).split())[:80]
+        raise BadInput(f"{name} is not a calendar that I can read ({reason}). Export it as ICS.") from None
