@@ -23,7 +23,7 @@ A message is one of four kinds:
 Tools:"""
 FIRST_STEP = {
     QUESTION: "[Answer from what is shown. If the answer is in a file that is not shown, read it first.]",
-    CHANGE: "[Make the calls that do this. Only if the owner doesn't want it done, or a condition fails, say no_change.]",
+    CHANGE: "[Make the calls that do this. Say no_change only if the owner doesn't want it, or a condition fails.]",
 }
 
 

@@ -73,7 +73,7 @@ class StructuredToolsModel(AsyncChatModel):
         written, told, is_cut_off = "", "", False
         async for chunk in self.model.astream([*opening, *current(messages, offered)], schema=schema):
             written, is_cut_off = written + chunk.text, is_cut_off or was_cut_off(chunk)
-            if (reply := str(_parsed(written).get(field) or "")).startswith(told) and reply != told:
+            if (reply := _words(_parsed(written))).startswith(told) and reply != told:
                 yield ChatGenerationChunk(message=AIMessageChunk(content=reply[len(told) :]))
                 told = reply
         if not (step := _parsed(written)) and "{" not in written:  # A server may ignore the schema.
@@ -161,6 +161,10 @@ def _parsed(text: str) -> Step:
         if isinstance(found := parse_partial_json(after_thinking(text)), dict):
             return found
     return {}
+
+
+def _words(step: Step) -> str:
+    return str(step.get(structured.REPLY) or step.get(structured.NO_CHANGE) or "")
 
 
 def _calls(step: Step) -> list[tuple[str, dict[str, Any]]]:
