@@ -39,7 +39,8 @@ class ScreenThinkStep(ThinkStep):
         reply.inherit(SEEN)
         model = ModelRequest(self.agent.role, state["route"]["complexity_score"])
         seen = await showing(view, self.sight, self.registry, model)
-        is_blind, tools = not (seen or state.get("steps")), [] if picture else self.toolset.shown(self.agent, state)
+        is_blind = not (seen or any(each["changed"] for each in actions))
+        tools = [] if picture else self.toolset.shown(self.agent, state)
         messages = await self._prompt(state)
         at = next(at for at, each in enumerate(messages) if part_of(each) is Part.REQUEST)
         if not is_blind:

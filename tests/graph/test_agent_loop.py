@@ -101,4 +101,4 @@ async def test_thoughts_go_back_between_calls_and_a_call_that_was_cut_off_is_not
     ollama.say(Say(calls=[("list_files", {})], thought="First I look."), half)
     reply = await app.send("carry on", agent="code_specialist")
     assert ollama.answers[1]["messages"][-2]["thinking"] == "First I look." and "First I look" not in reply.text
-    assert "cut off" in reply.json()["error"] and contents(workspace) == {}
+    assert "cut off" in " ".join(reply.json()["notices"]) and contents(workspace) == {}

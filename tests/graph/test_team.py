@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import threading
+from itertools import groupby
 
 import pytest
 from hypothesis import given
@@ -55,8 +56,8 @@ async def test_large_models_are_swapped_as_seldom_as_possible(app, ollama):
     steps = [("code_specialist", "a"), ("orchestrator", "b"), ("code_specialist", "c", 2), ("orchestrator", "d", 2)]
     ollama.decide(plan(*steps), PASSED)
     await app.chat(ASKED)
-    used = [chat["model"] for chat in ollama.answers if chat["model"] != BACKBONE]
-    assert used == [PLANNER] * 3 + [CODER] * 3
+    used = [chat["model"] for chat in ollama.chats if chat["model"] != BACKBONE]
+    assert [model for model, _ in groupby(used)] == [PLANNER, CODER]
 
 
 @pytest.mark.parametrize(

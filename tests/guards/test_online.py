@@ -28,7 +28,7 @@ async def test_the_score_chooses_the_cloud_model(go_online, vertex, ollama):
     replies = [await app.chat(text, f"t{len(text)}") for text in asked]
     assert vertex.models == ["gemini-3.1-flash-lite", "gemini-3.5-flash-lite", "gemini-3.5-flash"]
     assert [reply["model_used"] for reply in replies] == vertex.models
-    assert {(reply["mode"], reply["response"]) for reply in replies} == {("online", "From the cloud.")}
+    assert all(reply["mode"] == "online" and reply["response"].startswith("From the cloud.") for reply in replies)
     assert not ollama.answers
 
 

@@ -228,7 +228,7 @@ async def test_the_cache_is_warmed_with_the_start_of_the_next_prompt(quick_idle,
     await app.jarvis.registry.write(app.jarvis.persona.opening(), 100)
     await eventually(lambda: ollama.warmings and ollama.chats[-1] is ollama.warmings[-1])
     warmed = ollama.warmings[-1]["messages"][:-1]
-    tools = ollama.warmings[-1]["tools"]
+    tools = ollama.warmings[-1]["tools"][:-1]  # An agent that is named has no hand_over.
     await app.chat("@receptionist and again")
     assert len(warmed) == 3
     assert ollama.answers[-1]["messages"][:-1] == warmed

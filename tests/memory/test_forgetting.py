@@ -238,7 +238,8 @@ async def test_it_goes_from_the_steps_of_a_turn_that_never_said_it(start, ollama
     assert files_with(home, "Quuxlib") == []
     await app.chat("go on", agent="code_specialist")
     roles = [each["role"] for each in ollama.answers[-1]["messages"]]
-    assert roles.count("tool") == 1 and "I had a look." in prompt_text(ollama.answers[-1])
+    # Thoughts are not kept, so a step that held the fact only there stays.
+    assert roles.count("tool") == (2 if made.thought else 1) and "I had a look." in prompt_text(ollama.answers[-1])
 
 
 async def test_it_goes_from_a_weak_models_note(start, ollama, home):

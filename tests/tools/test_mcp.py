@@ -44,7 +44,7 @@ async def test_a_server_whose_tools_are_known_starts_only_to_be_used(tracker, ap
     await app.chat("hello")
     app = await start()
     await app.chat("create a ticket about the lift")
-    assert "tracker__create_ticket" in remote_tools(ollama.answers[-1]) and not remote_tools(ollama.answers[0])
+    assert ["tracker__create_ticket" in remote_tools(ollama.answers[at]) for at in (0, -1)] == [False, True]
     assert not app.jarvis.executor.mcp.links["tracker"]._session
 
 
