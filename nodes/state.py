@@ -23,6 +23,7 @@ class Recollection(TypedDict):
 class Passage(Recollection):
     part: str
     """Its part in the prompt."""
+    path: NotRequired[str]
 
 
 class Route(TypedDict):

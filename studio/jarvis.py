@@ -25,6 +25,7 @@ from guards.undo.journal import Journal
 from memory.store import Memory
 from nodes.action.executor import ToolExecutor
 from nodes.action.steps import ActionSteps
+from nodes.agent.excerpts import ExcerptReader
 from nodes.agent.file_ranking import FileRanker
 from nodes.agent.prepare import PrepareStep
 from nodes.agent.screen import ScreenThinkStep
@@ -216,7 +217,8 @@ class Jarvis:
         return build_assistant(steps)
 
     def _think_step(self, agent: Agent) -> ThinkStep:
-        parts = agent, self.persona, self.registry, self.toolset, self.stores.transcript, self.switch
+        reader = ExcerptReader(self.executor.load_guard)
+        parts = agent, self.persona, self.registry, self.toolset, reader, self.stores.transcript, self.switch
         if look_at_screen.name in agent.tools:
             return ScreenThinkStep(*parts, self.settings.actions.max_steps, self.now, self.screen.desk.sight)
         return ThinkStep(*parts, self.settings.actions.max_steps, self.now)

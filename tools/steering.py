@@ -14,7 +14,7 @@ def find_tools(context: Context, query: str) -> Plan:
         found = await context.services.find_tools(context.agent, query)
         lines = [f"- {name}: {description}" for name, description in found]
         text = "\n".join(["You can now call:", *lines]) if found else "No other tool fits that."
-        return Result(" ".join([text, *context.services.off.values()]), found=[name for name, _ in found])
+        return Result("\n".join([text, *context.services.off.values()]), found=[name for name, _ in found])
 
     return Plan(f"Find tools: {query}", act, slow=True)
 

@@ -93,6 +93,14 @@ class FileRanker:
         return [0.0] * len(excerpts)
 
 
+def best_passage(query: str, path: Path, name: str) -> Excerpt | None:
+    """By words alone."""
+    with suppress(OSError):
+        if path.stat().st_size <= LARGEST_FILE and (excerpts := _excerpts_of(path, name)):
+            return excerpts[int(np.argmax(word_scores(stems(query), [each.words for each in excerpts])))]
+    return None
+
+
 def _excerpts_of(path: Path, name: str) -> list[Excerpt]:
     try:
         text = read_any(path).strip()

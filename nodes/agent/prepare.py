@@ -3,11 +3,10 @@
 import asyncio
 import platform
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from guards.errors import JarvisError, Refused
+from guards.errors import Refused
 from guards.labels import Label
 from guards.models import tokens
 from guards.models.calls import ModelRequest
@@ -17,6 +16,7 @@ from guards.paths import PathGuard
 from guards.policy import Policy
 from nodes import window
 from nodes.action.naming import occurs_in
+from nodes.agent.excerpts import MOST_EXCERPTS, as_passage
 from nodes.agent.file_ranking import Excerpt, FileRanker
 from nodes.agent.toolset import Toolset
 from nodes.reply import ReplyBuffer
@@ -27,10 +27,8 @@ from persona.agents import DEFAULT_AGENT, Agent
 from persona.responses import ResponseType
 from tools.files.reading import read_file
 from tools.files.survey import Survey, survey
-from tools.files.tables import TABLES, outline
 from tools.web.search import search_web
 
-MOST_EXCERPTS = 3
 MAP_TOKENS = 450
 NEAR_ENOUGH = 0.4
 # For a capable model whose agent's work is not with files.
@@ -69,7 +67,7 @@ class PrepareStep:
         """A weak model guesses at what it isn't shown, so it is shown more, whatever the route."""
         route, request = state["route"], excerpt(state["messages"][-1].text)
         is_weak = await self.registry.is_weak(ModelRequest(self.agent.role, route["complexity_score"]))
-        _, guard = await asyncio.to_thread(self.load_guard)
+        policy, guard = await asyncio.to_thread(self.load_guard)
         known = await asyncio.to_thread(survey, guard)
         named = {path for path in known.files if path.suffix and occurs_in(path.name, request)}
         ranked = await self.ranker.best(request, known.files, named, guard)
@@ -86,8 +84,9 @@ class PrepareStep:
         folders = Passage(text=_map_of(known, first, guard), part=Part.FOLDER.value, labels=[Label.TOOL.value])
         # A file's text is untrusted, so each change that follows it is previewed. A plain order should not pay that.
         is_an_errand = route["response_type"] == ResponseType.TASK_CONFIRMATION and self.agent.name == DEFAULT_AGENT
-        shown = best[:MOST_EXCERPTS] if is_weak or not (named or is_an_errand) else []
-        return [folders, *await asyncio.to_thread(list, map(_shown, shown))]
+        is_spared = policy.confirmations.read or (not is_weak and (named or is_an_errand))
+        shown = [] if is_spared else best[:MOST_EXCERPTS]
+        return [folders, *await asyncio.to_thread(list, map(as_passage, shown))]
 
 
 def _leading(ranked: Sequence[tuple[Excerpt, float]], least: float) -> list[Excerpt]:
@@ -97,14 +96,6 @@ def _leading(ranked: Sequence[tuple[Excerpt, float]], least: float) -> list[Exce
 def _message_before(state: State) -> str:
     said = [text for text in map(window.owners_words, state["messages"][:-1]) if text]
     return excerpt(said[-1]) if said else ""
-
-
-def _shown(found: Excerpt) -> Passage:
-    text = prompts.excerpt(found.name, found.text, whole=found.is_whole)
-    if found.path.suffix.lower() in TABLES:
-        with suppress(JarvisError, OSError):
-            text = prompts.excerpt(found.name, outline(found.path), whole=True)
-    return Passage(text=text, part=Part.EXCERPT.value, labels=[Label.TOOL.value, Label.UNTRUSTED.value])
 
 
 def _map_of(known: Survey, first: Sequence[Path], guard: PathGuard) -> str:

@@ -10,6 +10,7 @@ from guards.models.calls import ModelRequest
 from guards.models.messages import Part, human, labels_of, record_of, system, with_record
 from guards.models.settings import Mode
 from nodes import window
+from nodes.agent.excerpts import as_message
 from nodes.state import State
 from persona import prompts
 from persona.agents import Agent
@@ -49,7 +50,7 @@ def prompt_for(state: State, opening: list[BaseMessage], *instructions: BaseMess
         *window.history(state.get("summary"), earlier),
         *instructions,
         *(human(prompts.recalled(each["text"]), Part.FACT, each["labels"]) for each in state["recalled"]),
-        *(human(each["text"], Part(each["part"]), each["labels"]) for each in state.get("passages", ())),
+        *map(as_message, state.get("passages", ())),
         *([human(attachment, Part.ATTACHMENT, marks)] if attachment else []),
         human(request.text, Part.REQUEST, marks),
         *(with_record(each, part=Part.STEP.value) for each in state.get("steps", ())),

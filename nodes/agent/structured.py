@@ -1,8 +1,8 @@
 """The one thing that differs for a weak model: a chat model round it that gets tool calls by a JSON schema."""
 
-import json
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from langchain_core.messages import AIMessageChunk, BaseMessage
@@ -16,29 +16,35 @@ from guards.models import tokens
 from guards.models.base import NO_STREAM, AsyncChatModel
 from guards.models.calls import Listener
 from guards.models.guarded import GuardedModel, was_cut_off
-from guards.models.messages import Part, assistant, human, labels_of, part_of
+from guards.models.messages import Part, assistant, human, labels_of, part_of, record_of
 from guards.models.text_calls import after_thinking, new_id
 from guards.risk import Risk
-from nodes.action.naming import is_named
-from nodes.agent.structured_prompt import CHOICE, Function, current, prefix, step_schema
+from nodes.action.naming import is_named, occurs_in
+from nodes.agent import intent as intents
+from nodes.agent.excerpts import MOST_EXCERPTS, ExcerptReader, respelt
+from nodes.agent.intent import Intent
+from nodes.agent.structured_prompt import CHOICE, Function, current, is_common, prefix, step_schema
 from nodes.agent.structured_prompt import choice_of as choice_of
 from persona import structured
+from tools.files.tables import TABLES
 from tools.tool import Tool
 
-KIND_TOKENS, ASKED_TOKENS = 8, 200
-WANTING = (structured.CHANGE, structured.REMINDER)
+ASKED_TOKENS = 200
 Step = dict[str, Any]
 
 
 class StructuredToolsModel(AsyncChatModel):
-    """It first asks what kind of message it has, with no file in view, and offers changes only if one is wanted."""
+    """It first asks what the message wants, with no file's text in view, and offers changes only if one is wanted."""
 
     model: GuardedModel = Field(repr=False, exclude=True)
     toolbox: SkipValidation[Mapping[str, Tool]] = Field(repr=False, exclude=True)
+    read_excerpts: SkipValidation[ExcerptReader | None] = Field(None, repr=False, exclude=True)
+    is_a_guess: bool = False
+    """Whether the router was unsure of the agent."""
 
     @classmethod
-    def around(cls, toolbox: Mapping[str, Tool], model: GuardedModel) -> "StructuredToolsModel":
-        return cls(name=model.name, model=model.model_copy(update={"tags": [NO_STREAM]}), toolbox=toolbox)
+    def around(cls, toolbox: Mapping[str, Tool], model: GuardedModel, **fields: Any) -> "StructuredToolsModel":
+        return cls(name=model.name, model=model.model_copy(update={"tags": [NO_STREAM]}), toolbox=toolbox, **fields)
 
     async def _astream(
         self,
@@ -57,18 +63,21 @@ class StructuredToolsModel(AsyncChatModel):
                 yield ChatGenerationChunk(message=chunk)
             return
         request = next(each for each in messages if part_of(each) is Part.REQUEST)
-        asked = structured.ASK_KIND.format(request=tokens.clip(request.text, ASKED_TOKENS))
-        opening.append(human(asked, marks=labels_of(request)))
-        kind = _kind_so_far(messages) or await self._kind(opening, functions)
-        opening.append(assistant(json.dumps(kind)))
-        offered = [each for each in functions if self._suits(each["name"], kind)]
-        if kind in (structured.REMINDER, structured.NOTHING):
-            messages = _without(messages, Part.EXCERPT)
-        has_acted = Part.STEP in map(part_of, messages)
-        if not has_acted and kind in structured.FIRST_STEP:
-            messages = [*messages, human(structured.FIRST_STEP[kind])]
+        intent = Intent(kind=structured.QUESTION)
+        if any(self._only_changes(each["name"]) for each in functions):
+            asked = structured.ASK_INTENT.format(request=tokens.clip(request.text, ASKED_TOKENS))
+            opening.append(human(asked, marks=labels_of(request)))
+            intent = _intent_so_far(messages) or await self._intent(opening)
+            opening.append(assistant(structured.intent(intent.wants, intent.kind)))
+        offered = [each for each in functions if self._suits(each["name"], intent.kind)]
+        is_first = Part.STEP not in map(part_of, messages)
+        if is_first and self.is_a_guess and intent.files and _excerpts(messages):
+            offered = list(filter(is_common, offered))  # It would use a wrong agent's tools, just for being there.
+        messages = await self._with_files(messages, intent, request)
+        if is_first and (hint := _hint(intent, messages, offered)):
+            messages = [*messages, human(hint)]
         # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
-        field = structured.NO_CHANGE if kind in WANTING and not has_acted else structured.REPLY
+        field = structured.NO_CHANGE if intent.wants_a_change and is_first else structured.REPLY
         schema = step_schema(() if tool_choice == "none" else offered, field)
         written, told, is_cut_off = "", "", False
         async for chunk in self.model.astream([*opening, *current(messages, offered)], schema=schema):
@@ -83,14 +92,29 @@ class StructuredToolsModel(AsyncChatModel):
         if self._could_run_at_once(step, messages, request.text):
             unread = current(_without(messages, Part.EXCERPT), offered)
             step = await self._unswayed(step, [*opening, *unread], schema)
-        yield ChatGenerationChunk(message=self._ending(step, kind, is_cut_off))
+        yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off))
 
-    async def _kind(self, opening: list[BaseMessage], functions: Sequence[Function]) -> str:
-        if not any(self._only_changes(each["name"]) for each in functions):
-            return structured.QUESTION
-        schema = {"type": "string", "enum": list(structured.KINDS)}
-        answer = (await self.model.ainvoke(opening, schema=schema, max_tokens=KIND_TOKENS)).text.strip().strip('"')
-        return answer if answer in structured.KINDS else structured.CHANGE
+    async def _intent(self, opening: list[BaseMessage]) -> Intent:
+        answer = await self.model.ainvoke(opening, schema=intents.SCHEMA, max_tokens=intents.TOKENS)
+        return Intent.read(after_thinking(answer.text))
+
+    async def _with_files(self, messages: list[BaseMessage], intent: Intent, request: BaseMessage) -> list[BaseMessage]:
+        """The search knows what files hold, and the model what their names mean. It is shown the choice of both."""
+        others, found = _without(messages, Part.EXCERPT), list(_excerpts(messages))
+        if not intent.needs_files:
+            return others
+        if not self.read_excerpts or Part.FOLDER not in map(part_of, messages):
+            return messages
+        is_a_change, named = intent.kind == structured.CHANGE, any(occurs_in(Path(n).name, request.text) for n in found)
+        picked = _excerpts(await self.read_excerpts([] if named else intent.files, request.text, is_a_change))
+        if found and found[0] in picked and not is_a_change:
+            found = []
+        shown = _excerpts(messages)
+        if is_a_change and (tables := [name for name in found if Path(name).suffix.lower() in TABLES]):
+            shown |= _excerpts(await self.read_excerpts(tables, request.text, True))
+        names = list(dict.fromkeys([*found[:1], *picked, *found]))[:MOST_EXCERPTS]
+        at = next(at for at, each in enumerate(others) if part_of(each) in (Part.ATTACHMENT, Part.REQUEST))
+        return [*others[:at], *((picked | shown)[name] for name in names), *others[at:]]
 
     def _only_changes(self, name: str) -> bool:
         """A browser's or an MCP server's tool may be the way to an answer, whatever its risk."""
@@ -124,14 +148,20 @@ class StructuredToolsModel(AsyncChatModel):
         self.model.listener.begin(listener.source)
         return _parsed(again.text)
 
-    def _ending(self, step: Step, kind: str, is_cut_off: bool) -> AIMessageChunk:
-        calls = _calls(step)
+    def _respelt(self, name: str, arguments: dict[str, Any], known: Collection[str]) -> dict[str, Any]:
+        """It tends to write my_list.txt for the "my list.txt" that it has just been shown."""
+        paths = self.toolbox[name].parameters.paths if name in self.toolbox else {}
+        existing = (key for key, kind in paths.items() if kind.what == "file" and isinstance(arguments.get(key), str))
+        return arguments | {key: respelt(arguments[key], known) for key in existing}
+
+    def _ending(self, step: Step, intent: Intent, messages: list[BaseMessage], is_cut_off: bool) -> AIMessageChunk:
+        calls = [(name, self._respelt(name, arguments, _excerpts(messages))) for name, arguments in _calls(step)]
         if step.get("calls") and not calls:
             raise BadReply(f"{self.name} asked for a tool in a form that I can't read. Try other words.")
         choice = {
-            "kind": kind,
+            "intent": intent.model_dump(),
             "note": str(step.get("note", "")),
-            "wants_a_change": kind in WANTING,
+            "wants_a_change": intent.wants_a_change,
             # Asked to go on after a change, a weak model makes another, or tells of one that it never made.
             "is_last": bool(calls)
             and all(
@@ -146,9 +176,21 @@ class StructuredToolsModel(AsyncChatModel):
         )
 
 
-def _kind_so_far(messages: Sequence[BaseMessage]) -> str | None:
-    kinds = (choice_of(each).get("kind") for each in messages if part_of(each) is Part.STEP)
-    return next(filter(None, kinds), None)
+def _intent_so_far(messages: Sequence[BaseMessage]) -> Intent | None:
+    given = (choice_of(each).get("intent") for each in messages if part_of(each) is Part.STEP)
+    return next((Intent(**each) for each in given if each), None)
+
+
+def _hint(intent: Intent, messages: Sequence[BaseMessage], offered: Sequence[Function]) -> str:
+    if intent.kind != structured.QUESTION:
+        return structured.MAKE_THE_CHANGE * (intent.kind == structured.CHANGE)
+    if not all(map(is_common, offered)):
+        return structured.USE_A_TOOL
+    return structured.ANSWER_FROM_FILES * bool(_excerpts(messages))
+
+
+def _excerpts(messages: Sequence[BaseMessage]) -> dict[str, BaseMessage]:
+    return {str(record_of(each).get("path")): each for each in messages if part_of(each) is Part.EXCERPT}
 
 
 def _without(messages: Sequence[BaseMessage], *parts: Part) -> list[BaseMessage]:

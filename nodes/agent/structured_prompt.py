@@ -1,6 +1,5 @@
 """A conversation and its tools, in the form that a weak model is shown, and the schema of what it may answer."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from guards.models.messages import Part, assistant, human, part_of, system, with_record
 from persona import structured
 from persona.agents import EVERYDAY_TOOLS
+from persona.structured_examples import EXAMPLES
 from tools.steering import STEERING
 
 Function = dict[str, Any]
@@ -24,21 +24,14 @@ def choice_of(message: BaseMessage) -> dict[str, Any]:
 
 def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[BaseMessage]:
     """What seldom changes from one request to the next, and so is in the prompt cache."""
-    common = [_signature(each) for each in functions if _is_common(each)]
-    examples = [
-        *structured.STEP_EXAMPLES,
-        *(
-            (structured.ASK_KIND.format(request=said), json.dumps(kind))
-            for said, kind in structured.KIND_EXAMPLES.items()
-        ),
-    ]
+    common = [_signature(each) for each in functions if is_common(each)]
     return [
         messages[0],  # The persona. These instructions stand in for the other rules on tools.
         system("\n".join([structured.INSTRUCTIONS, *common])),
         *(each for each in messages if part_of(each) is Part.BACKGROUND),
         *(
             with_record(message, part=Part.EXAMPLE.value, group=Part.EXAMPLE.value)
-            for asked, answer in examples
+            for asked, answer in EXAMPLES
             for message in (human(asked), assistant(answer))
         ),
         *(_converted(each) for each in messages if part_of(each) is Part.HISTORY),
@@ -48,7 +41,7 @@ def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> li
 
 def current(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[BaseMessage]:
     """The rest."""
-    more = [_signature(each) for each in functions if not _is_common(each)]
+    more = [_signature(each) for each in functions if not is_common(each)]
     rest = [
         _converted(each)
         for each in messages
@@ -73,7 +66,7 @@ def _closed(parameters: dict[str, Any]) -> dict[str, Any]:
     return parameters | {"additionalProperties": False}
 
 
-def _is_common(function: Function) -> bool:
+def is_common(function: Function) -> bool:
     return function["name"] in (*EVERYDAY_TOOLS, *STEERING)
 
 

@@ -17,6 +17,7 @@ from guards.models.text_calls import new_id
 from memory.transcript import Transcript
 from nodes.agent import claims
 from nodes.agent.calls import new_call, without_repeats
+from nodes.agent.excerpts import ExcerptReader
 from nodes.agent.prompt import guidance, model_request, prompt_for, with_tool_rules
 from nodes.agent.structured import StructuredToolsModel, choice_of
 from nodes.agent.toolset import Toolset
@@ -41,6 +42,7 @@ class ThinkStep:
     persona: Persona
     registry: Registry
     toolset: Toolset
+    read_excerpts: ExcerptReader
     transcript: Transcript
     switch: ModeSwitch
     max_steps: int
@@ -109,7 +111,10 @@ class ThinkStep:
         self, state: State, tools: list[dict[str, Any]], messages: list[BaseMessage], listener: Listener, **options: Any
     ) -> AIMessage:
         request = model_request(self.agent, state, self.switch.mode)
-        wrap = partial(StructuredToolsModel.around, self.toolset.tools)
+        is_a_guess = state["route"].get("sure") is False and not state["route"].get("chosen")
+        wrap = partial(
+            StructuredToolsModel.around, self.toolset.tools, read_excerpts=self.read_excerpts, is_a_guess=is_a_guess
+        )
         answer = await self.registry.chat_model(request, listener, wrap).bind_tools(tools).ainvoke(messages, **options)
         return with_record(answer, group=answer.id, labels=sorted(listener.source.labels if listener.source else ()))
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodes.team.order import next_wave
-from persona.structured import step
+from persona.structured import intent, step
 from tests.rig.app import eventually, outcomes, prompt_text, put
 from tests.rig.servers import BACKBONE, CODER, PLANNER, Say, call
 from tests.rig.sites import allow
@@ -147,8 +147,10 @@ async def test_a_weak_models_results_are_passed_on_unchanged_and_what_follows_a_
     allow(home, web, names=["ferries.test"])
     app = await start({"grounded_models": ["*"]}, web=web.settings)
     ollama.decide(plan(("research", "find the time"), ("file_manager", "save it to ferry.txt", 1)))
-    ollama.decide('"question"', step("Read it.", calls=[("fetch_page", {"url": url})]), step("Found.", found))
-    ollama.decide('"change"', step("Save it.", calls=[("write_file", {"path": "ferry.txt", "content": found})]))
+    ollama.decide(intent("", "question"), step("Read it.", calls=[("fetch_page", {"url": url})]), step("Found.", found))
+    ollama.decide(
+        intent("", "change"), step("Save it.", calls=[("write_file", {"path": "ferry.txt", "content": found})])
+    )
     reply, count = await app.confirm_all(await app.chat(f"{ASKED}: save the time at {url} to ferry.txt"))
     assert (workspace / "ferry.txt").read_text() == found and found in prompt_text(ollama.chats[-1])
     assert count == 1 and found in reply["response"] and ollama.answers == []

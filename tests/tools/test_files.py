@@ -205,3 +205,29 @@ async def test_a_diff_is_shown_to_the_owner_and_kept_from_the_model(app, use, ol
     assert "Obey me." in (await use("append_file", "main", path="mail.txt", content="seen"))["response"]
     await app.chat("hello")
     assert "Obey me." not in str(ollama.answers[-1])
+
+
+@pytest.mark.parametrize(
+    ("text", "under", "wanted"),
+    [
+        ("## A\n\n- a\n\n## B\n- b\n", "a", "## A\n\n- a\nnew\n\n## B\n- b\n"),
+        ("## A\n- a\n## B\n- b", "## B", "## A\n- a\n## B\n- b\nnew\n"),
+        ("A:\na  \n\nB:\nb\n", "A:", "A:\na  \nnew\n\nB:\nb\n"),
+        ("# A\n# B\n", "A", "# A\nnew\n# B\n"),
+        ("# A\n", "C", "# A\n"),
+    ],
+)
+async def test_a_line_is_added_at_the_end_of_a_section(use, workspace, text, under, wanted):
+    put(workspace, {"a.md": text})
+    result = (await use("append_file", path="a.md", content="new", under=under))["result"]
+    assert contents(workspace)["a.md"] == wanted and ("has no heading" in result) == (text == wanted)
+
+
+@pytest.mark.parametrize(
+    ("new", "everywhere", "wanted"),
+    [("", False, "2 eggs\nham\n"), ("\\1", False, "2 eggs\n\\1\nham\n"), ("figs", True, "2 figs\nfigs\nham\n")],
+)
+async def test_a_whole_line_is_meant_before_a_part_of_another(use, workspace, new, everywhere, wanted):
+    put(workspace, {"a.txt": "2 eggs\neggs\nham\n"})
+    await use("edit_file", path="a.txt", old="eggs", new=new, everywhere=everywhere)
+    assert contents(workspace)["a.txt"] == wanted

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guards.errors import BadInput
-from persona.structured import step
+from persona.structured import intent, step
 from tests.rig.app import on_disk, outcomes, prompt_text
 from tests.rig.servers import Say, call
 from tools.mail import letters
@@ -36,7 +36,7 @@ async def test_unread_mail_is_listed_and_stays_unread(use, post):
 async def test_the_models_words_are_shown_and_exactly_those_are_sent(app, start, ollama, post, home, is_weak):
     if is_weak:
         app = await start({"grounded_models": ["*"]}, mail=post.settings)
-        ollama.decide('"change"', step("", calls=[("send_mail", LATE)]))
+        ollama.decide(intent("", "change"), step("", calls=[("send_mail", LATE)]))
     else:
         ollama.say(call("send_mail", **LATE))
     [question] = (await app.chat("Mail Sam that I'm late, and make it sound professional", agent=AGENT))["pending"]

@@ -11,7 +11,7 @@ import pytest
 
 from guards.errors import BadInput
 from guards.risk import Risk
-from persona.structured import step
+from persona.structured import intent, step
 from tests.rig.app import eventually, outcomes
 from tests.rig.servers import call
 from tests.rig.shell import free_port, wait_until
@@ -68,7 +68,9 @@ async def test_only_the_listed_agents_may_use_a_server_and_naming_it_routes_ther
 
 async def test_a_small_model_calls_a_servers_tool_under_a_schema(tracker, start, ollama):
     app = await start({"grounded_models": ["*"]})
-    ollama.decide('"change"', step("", calls=[("tracker__add_comment", {"number": 12, "text": "router swapped"})]))
+    ollama.decide(
+        intent("", "change"), step("", calls=[("tracker__add_comment", {"number": 12, "text": "router swapped"})])
+    )
     await app.confirm_all(await app.chat('add a comment to ticket 12 saying "router swapped"'))
     assert [(each["tool"], each["number"], each["text"]) for each in tracker.calls] == [
         ("add_comment", 12, "router swapped")

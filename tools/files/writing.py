@@ -1,6 +1,7 @@
 """Changing what files hold."""
 
 import os
+import re
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -31,27 +32,41 @@ def write_file(context: Context, path: NewPath, content: str) -> Plan:
 
 
 @tool(Risk.WRITE)
-def append_file(context: Context, path: FileToChange, content: str) -> Plan:
-    """Add a line to the end of a file."""
+def append_file(context: Context, path: FileToChange, content: str, under: str = "") -> Plan:
+    """Add a line to the end of a file, or of the section that is `under` a heading."""
     old = read_plain(path)
-    gap = "\n" if old.text and not old.text.endswith("\n") else ""
-    return _saving(context, path, old, old.text + gap + content.strip("\n") + "\n", ("Add to", "Added to"))
+    at = _end_of_section(old.text, under, path) if under.strip() else len(old.text)
+    before, after = old.text[:at], old.text[at:]
+    gap = "\n" if before and not before.endswith("\n") else ""
+    return _saving(context, path, old, before + gap + content.strip("\n") + "\n" + after, ("Add to", "Added to"))
+
+
+def _end_of_section(text: str, heading: str, path: Path) -> int:
+    """A Markdown section lasts until the next heading, and any other until an empty line."""
+    found = re.search(rf"(?im)^(#*)[ \t]*{re.escape(heading.strip('# :'))}[ \t:]*$", text)
+    if not found:
+        raise NotFound(f"{path.name} has no heading {heading[:80]!r}. Give one that it has, or leave `under` out.")
+    following = re.compile(r"\n#+ |\Z" if found[1] else r"\n[ \t]*\n|\Z").search(text, found.end())
+    assert following
+    last_line = text.find("\n", len(text[: following.start()].rstrip()))
+    return last_line + 1 if last_line >= 0 else len(text)
 
 
 @tool(Risk.WRITE)
 def edit_file(context: Context, path: FileToChange, old: str, new: str, everywhere: bool = False) -> Plan:
     """Replace the exact text `old` with `new` in a file. An empty `new` removes it."""
     text = read_plain(path)
-    found = text.text.count(old) if old else 0
-    if not found:
+    if not old or old not in text.text:
         raise NotFound(f"{path.name} does not contain {old[:80]!r}. Read it, and give the text exactly.")
-    if not new and f"\n{text.text}".count(f"\n{old}\n") == found:
-        old += "\n"  # A line that is removed leaves no gap.
-    if found > 1 and not everywhere:
-        raise BadInput(f"That text is in {path.name} {found} times. Give more of it, or set everywhere to true.")
     if old == new:
         raise BadInput("The old and the new text are the same, so nothing was changed.")
-    edited = text.text.replace(old, new)
+    # A line that is removed leaves no gap.
+    as_line = rf"(?m)^{re.escape(old)}$" + r"\n?" * (not new and not old.endswith("\n"))
+    found, lines = text.text.count(old), len(re.findall(as_line, text.text))
+    if found > 1 and lines != 1 and not everywhere:
+        raise BadInput(f"That text is in {path.name} {found} times. Give more of it, or set everywhere to true.")
+    is_by_line = lines == found or (lines and not everywhere)
+    edited = re.sub(as_line, lambda _: new, text.text) if is_by_line else text.text.replace(old, new)
     # Replacing all of a file of several lines is an overwrite by another name.
     whole = old.strip() == text.text.strip() and "\n" in old.strip()
     return _saving(context, path, text, edited, ("Edit", "Edited"), Risk.OVERWRITE if whole else Risk.WRITE)

@@ -1,0 +1,68 @@
+"""Passages of the owner's files, as a model is shown them."""
+
+import asyncio
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from langchain_core.messages import BaseMessage
+
+from guards.errors import JarvisError
+from guards.labels import Label
+from guards.models.messages import Part, human, with_record
+from guards.paths import PathGuard
+from guards.policy import Policy
+from nodes.agent.file_ranking import Excerpt, best_passage
+from nodes.state import Passage
+from persona import prompts
+from tools.files.survey import survey
+from tools.files.tables import TABLES, outline
+
+MOST_EXCERPTS = 3
+
+
+def as_passage(found: Excerpt, *, with_rows: bool = False) -> Passage:
+    text = prompts.excerpt(found.name, found.text, whole=found.is_whole)
+    if found.path.suffix.lower() in TABLES and not with_rows:
+        with suppress(JarvisError, OSError):
+            text = prompts.excerpt(found.name, outline(found.path), whole=True)
+    marks = [Label.TOOL.value, Label.UNTRUSTED.value]
+    return Passage(text=text, part=Part.EXCERPT.value, labels=marks, path=found.name)
+
+
+def as_message(passage: Passage) -> BaseMessage:
+    return with_record(human(passage["text"], Part(passage["part"]), passage["labels"]), path=passage.get("path"))
+
+
+def respelt(name: str, known: Iterable[str]) -> str:
+    """The one known path that differs from it only in case, spaces, hyphens or underscores. Or else itself."""
+    alike = {each for each in known if _plain(each) == _plain(name)}
+    return alike.pop() if len(alike) == 1 else name
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name.casefold().removeprefix("./"))
+
+
+@dataclass(frozen=True)
+class ExcerptReader:
+    """Reads the files that a model picks from the map. It reaches only those that the map could have shown."""
+
+    load_guard: Callable[[], tuple[Policy, PathGuard]]
+
+    async def __call__(self, names: Sequence[str], request: str, with_rows: bool) -> list[BaseMessage]:
+        with suppress(JarvisError):
+            return await asyncio.to_thread(self._read, names, request, with_rows)
+        return []
+
+    def _read(self, names: Sequence[str], request: str, with_rows: bool) -> list[BaseMessage]:
+        policy, guard = self.load_guard()
+        if policy.confirmations.read:
+            return []
+        ends = {_plain(Path(name).name) for name in names}
+        known = {guard.show(path): path for path in survey(guard).files if _plain(path.name) in ends}
+        wanted = dict.fromkeys(respelt(name, known) for name in names)
+        found = (best_passage(request, known[name], name) for name in wanted if name in known)
+        return [as_message(as_passage(each, with_rows=with_rows)) for each in found if each]

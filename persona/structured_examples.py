@@ -1,0 +1,116 @@
+"""The exchanges that show a weak model how to answer. They are model-written, about a folder that doesn't exist."""
+
+from persona import prompts
+from persona.structured import (
+    ASK_INTENT,
+    CHANGE,
+    NO_CHANGE,
+    NOTHING,
+    QUESTION,
+    REMINDER,
+    RESULT,
+    SAID,
+    Call,
+    intent,
+    step,
+)
+
+Exchange = tuple[str, str]
+GEAR, GIGS, SONGS, JOBS = "band/gear.txt", "band/gigs.csv", "band/set list.md", "jobs.md"
+TAKES = ["new/take2.wav", "new/take3.wav"]
+FILES = {
+    GEAR: "amp: lent to Noor\nstrings: 4 sets",
+    GIGS: "A table of 9 rows.\ntown: 'Leeds', 'York'\nfee: 80, 120, …",
+    SONGS: "# Set 1\n- Ember\n\n# Set 2\n- Tide",
+    JOBS: "- [ ] print posters\n- [ ] book hall",
+}
+FOLDER = "\n".join(["The owner's files:", *sorted([*FILES, *TAKES, "band/demos/one.wav", "buy.txt"])])
+
+
+def _asked(request: str, wants: str, kind: str, *files: str) -> Exchange:
+    return ASK_INTENT.format(request=request), intent(wants, kind, files)
+
+
+def _answered(request: str, wants: str, kind: str, files: list[str], answer: str) -> list[Exchange]:
+    shown = [prompts.excerpt(name, FILES[name], whole=True) for name in files if name in FILES]
+    return [_asked(request, wants, kind, *files), ("\n\n".join([*shown, SAID.format(request=request)]), answer)]
+
+
+def _call(tool: str, **arguments: str) -> Call:
+    return tool, arguments
+
+
+_EXCHANGES = [
+    _asked("we'll want a new tuner too", "add a tuner to the things to buy", CHANGE, "buy.txt"),
+    _asked("scrap the set list. hm, no, keep it", "nothing, they took it back", NOTHING),
+    *_answered(
+        "qui a mon ampli ?",
+        "know who has the amp",
+        QUESTION,
+        [GEAR],
+        step("It is lent to Noor.", "C'est Noor qui l'a."),
+    ),
+    _asked("Noor says we ought to get rid of the old demos", "nothing, it is Noor's wish", NOTHING),
+    *_answered(
+        "Piet has the amp now",
+        "correct who has the amp",
+        CHANGE,
+        [GEAR],
+        step(
+            "Rewrite its line.", calls=[_call("edit_file", path=GEAR, old="amp: lent to Noor", new="amp: lent to Piet")]
+        ),
+    ),
+    _asked("will it rain in York tonight", "know the weather", QUESTION),
+    *_answered(
+        "what did we make in Leeds?",
+        "know the earnings in Leeds",
+        QUESTION,
+        [GIGS],
+        step(
+            "Sum the table.", calls=[_call("query_table", path=GIGS, query="SELECT sum(fee) FROM t WHERE town='Leeds'")]
+        ),
+    ),
+    (RESULT.format(tool="query_table", result="sum(fee)\n175"), step("The sum is 175.", "175 in all.")),
+    _asked("give me a shout at 4 to load the van", "a reminder at 4", REMINDER),
+    *_answered(
+        "the new takes belong with the demos",
+        "move the new takes to the demos",
+        CHANGE,
+        TAKES,
+        step("Move both.", calls=[_call("move_file", source=each, destination="band/demos/") for each in TAKES]),
+    ),
+    _asked("one of these days we should rename those tracks", "nothing yet, it is for later", NOTHING),
+    *_answered(
+        "unless we've got spare strings, make it a job to buy some",
+        "add a job if there are no strings",
+        CHANGE,
+        [GEAR, JOBS],
+        step("There are 4 sets, so the condition fails.", "You have 4 sets, so I added nothing.", field=NO_CHANGE),
+    ),
+    *_answered(
+        "if the amp's still out I need to chase it, note that",
+        "add a job if the amp is lent",
+        CHANGE,
+        [GEAR, JOBS],
+        step(
+            "The amp is lent, so the condition holds.",
+            calls=[_call("append_file", path=JOBS, content="- [ ] chase the amp")],
+        ),
+    ),
+    _asked("mail Piet that I'm late", "send Piet a mail", CHANGE),
+    *_answered(
+        "Tide is out, and we'll play Halo in the first half",
+        "remove Tide, and add Halo to set 1",
+        CHANGE,
+        [SONGS],
+        step(
+            "Remove a line, and add one.",
+            calls=[
+                _call("edit_file", path=SONGS, old="- Tide", new=""),
+                _call("append_file", path=SONGS, content="- Halo", under="# Set 1"),
+            ],
+        ),
+    ),
+    _asked("what a night that was", "nothing, it is small talk", NOTHING),
+]
+EXAMPLES = [(f"{FOLDER}\n\n{_EXCHANGES[0][0]}", _EXCHANGES[0][1]), *_EXCHANGES[1:]]
