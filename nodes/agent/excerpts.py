@@ -11,10 +11,12 @@ from langchain_core.messages import BaseMessage
 
 from guards.errors import JarvisError
 from guards.labels import Label
-from guards.models.messages import Part, human, with_record
+from guards.models.messages import Part, human, part_of, record_of, with_record
 from guards.paths import PathGuard
 from guards.policy import Policy
+from nodes.action.naming import occurs_in
 from nodes.agent.file_ranking import Excerpt, best_passage
+from nodes.agent.intent import Intent
 from nodes.state import Passage
 from persona import prompts
 from tools.files.survey import survey
@@ -34,6 +36,14 @@ def as_passage(found: Excerpt, *, with_rows: bool = False) -> Passage:
 
 def as_message(passage: Passage) -> BaseMessage:
     return with_record(human(passage["text"], Part(passage["part"]), passage["labels"]), path=passage.get("path"))
+
+
+def excerpts_in(messages: Sequence[BaseMessage]) -> dict[str, BaseMessage]:
+    return {str(record_of(each).get("path")): each for each in messages if part_of(each) is Part.EXCERPT}
+
+
+def without_excerpts(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
+    return [each for each in messages if part_of(each) is not Part.EXCERPT]
 
 
 def respelt(name: str, known: Iterable[str]) -> str:
@@ -66,3 +76,24 @@ class ExcerptReader:
         wanted = dict.fromkeys(respelt(name, known) for name in names)
         found = (best_passage(request, known[name], name) for name in wanted if name in known)
         return [as_message(as_passage(each, with_rows=with_rows)) for each in found if each]
+
+
+async def with_files_for(
+    intent: Intent, messages: list[BaseMessage], request: str, read: ExcerptReader | None
+) -> list[BaseMessage]:
+    """The search knows what files hold, and a weak model what their names mean. It is shown the choice of both."""
+    others, shown = without_excerpts(messages), excerpts_in(messages)
+    if not intent.needs_files:
+        return others
+    if not read or Part.FOLDER not in map(part_of, messages):
+        return messages
+    found, is_a_change = list(shown), intent.wants_a_change
+    is_named = any(occurs_in(Path(name).name, request) for name in found)
+    picked = excerpts_in(await read([] if is_named else intent.files, request, with_rows=is_a_change))
+    if found and found[0] in picked and not is_a_change:
+        found = []
+    if is_a_change and (tables := [name for name in found if Path(name).suffix.lower() in TABLES]):
+        shown |= excerpts_in(await read(tables, request, with_rows=True))
+    names = list(dict.fromkeys([*found[:1], *picked, *found]))[:MOST_EXCERPTS]
+    at = next(at for at, each in enumerate(others) if part_of(each) in (Part.ATTACHMENT, Part.REQUEST))
+    return [*others[:at], *((picked | shown)[name] for name in names), *others[at:]]

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from langchain_core.messages import AIMessageChunk, BaseMessage
@@ -16,17 +15,16 @@ from guards.models import tokens
 from guards.models.base import NO_STREAM, AsyncChatModel
 from guards.models.calls import Listener
 from guards.models.guarded import GuardedModel, was_cut_off
-from guards.models.messages import Part, assistant, human, labels_of, part_of, record_of
+from guards.models.messages import Part, assistant, human, labels_of, part_of
 from guards.models.text_calls import after_thinking, new_id
 from guards.risk import Risk
-from nodes.action.naming import is_named, occurs_in
+from nodes.action.naming import is_named
 from nodes.agent import intent as intents
-from nodes.agent.excerpts import MOST_EXCERPTS, ExcerptReader, respelt
+from nodes.agent.excerpts import ExcerptReader, excerpts_in, respelt, with_files_for, without_excerpts
 from nodes.agent.intent import Intent
 from nodes.agent.structured_prompt import CHOICE, Function, current, is_common, prefix, step_schema
 from nodes.agent.structured_prompt import choice_of as choice_of
 from persona import structured
-from tools.files.tables import TABLES
 from tools.tool import Tool
 
 ASKED_TOKENS = 200
@@ -71,9 +69,9 @@ class StructuredToolsModel(AsyncChatModel):
             opening.append(assistant(structured.intent(intent.wants, intent.kind)))
         offered = [each for each in functions if self._suits(each["name"], intent.kind)]
         is_first = Part.STEP not in map(part_of, messages)
-        if is_first and self.is_a_guess and intent.files and _excerpts(messages):
+        if is_first and self.is_a_guess and intent.files and excerpts_in(messages):
             offered = list(filter(is_common, offered))  # It would use a wrong agent's tools, just for being there.
-        messages = await self._with_files(messages, intent, request)
+        messages = await with_files_for(intent, messages, request.text, self.read_excerpts)
         if is_first and (hint := _hint(intent, messages, offered)):
             messages = [*messages, human(hint)]
         # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
@@ -90,31 +88,13 @@ class StructuredToolsModel(AsyncChatModel):
         if _calls(step) and is_cut_off:
             raise ModelError(f"{self.name}'s tool call was cut off, and not made. Raise max_reply_tokens.")
         if self._could_run_at_once(step, messages, request.text):
-            unread = current(_without(messages, Part.EXCERPT), offered)
+            unread = current(without_excerpts(messages), offered)
             step = await self._unswayed(step, [*opening, *unread], schema)
         yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off))
 
     async def _intent(self, opening: list[BaseMessage]) -> Intent:
         answer = await self.model.ainvoke(opening, schema=intents.SCHEMA, max_tokens=intents.TOKENS)
         return Intent.read(after_thinking(answer.text))
-
-    async def _with_files(self, messages: list[BaseMessage], intent: Intent, request: BaseMessage) -> list[BaseMessage]:
-        """The search knows what files hold, and the model what their names mean. It is shown the choice of both."""
-        others, found = _without(messages, Part.EXCERPT), list(_excerpts(messages))
-        if not intent.needs_files:
-            return others
-        if not self.read_excerpts or Part.FOLDER not in map(part_of, messages):
-            return messages
-        is_a_change, named = intent.kind == structured.CHANGE, any(occurs_in(Path(n).name, request.text) for n in found)
-        picked = _excerpts(await self.read_excerpts([] if named else intent.files, request.text, is_a_change))
-        if found and found[0] in picked and not is_a_change:
-            found = []
-        shown = _excerpts(messages)
-        if is_a_change and (tables := [name for name in found if Path(name).suffix.lower() in TABLES]):
-            shown |= _excerpts(await self.read_excerpts(tables, request.text, True))
-        names = list(dict.fromkeys([*found[:1], *picked, *found]))[:MOST_EXCERPTS]
-        at = next(at for at, each in enumerate(others) if part_of(each) in (Part.ATTACHMENT, Part.REQUEST))
-        return [*others[:at], *((picked | shown)[name] for name in names), *others[at:]]
 
     def _only_changes(self, name: str) -> bool:
         """A browser's or an MCP server's tool may be the way to an answer, whatever its risk."""
@@ -155,7 +135,7 @@ class StructuredToolsModel(AsyncChatModel):
         return arguments | {key: respelt(arguments[key], known) for key in existing}
 
     def _ending(self, step: Step, intent: Intent, messages: list[BaseMessage], is_cut_off: bool) -> AIMessageChunk:
-        calls = [(name, self._respelt(name, arguments, _excerpts(messages))) for name, arguments in _calls(step)]
+        calls = [(name, self._respelt(name, arguments, excerpts_in(messages))) for name, arguments in _calls(step)]
         if step.get("calls") and not calls:
             raise BadReply(f"{self.name} asked for a tool in a form that I can't read. Try other words.")
         choice = {
@@ -186,15 +166,7 @@ def _hint(intent: Intent, messages: Sequence[BaseMessage], offered: Sequence[Fun
         return structured.MAKE_THE_CHANGE * (intent.kind == structured.CHANGE)
     if not all(map(is_common, offered)):
         return structured.USE_A_TOOL
-    return structured.ANSWER_FROM_FILES * bool(_excerpts(messages))
-
-
-def _excerpts(messages: Sequence[BaseMessage]) -> dict[str, BaseMessage]:
-    return {str(record_of(each).get("path")): each for each in messages if part_of(each) is Part.EXCERPT}
-
-
-def _without(messages: Sequence[BaseMessage], *parts: Part) -> list[BaseMessage]:
-    return [each for each in messages if part_of(each) not in parts]
+    return structured.ANSWER_FROM_FILES * bool(excerpts_in(messages))
 
 
 def _parsed(text: str) -> Step:
