@@ -66,8 +66,8 @@ class ModelSettings(Strict):
     """The context window of the other models."""
     max_reply_tokens: int = Field(2048, ge=16)
     """The longest reply. A model that thinks gets three times as many."""
-    silence_timeout_seconds: float = Field(300, gt=0)
-    """How long a model may send nothing, loading included."""
+    silence_timeout_seconds: float = Field(600, gt=0)
+    """How long a model may send nothing. A busy CPU can take five minutes to load one and read its first prompt."""
     reply_timeout_seconds: float = Field(900, gt=0)
     """How long a whole reply may take."""
     unload_after_seconds: int = Field(300, ge=1)

@@ -78,7 +78,7 @@ class PrepareStep:
             # "Change that" has no word of the file that the last answer came from.
             earlier = _leading(await self.ranker.best(before, known.files, (), guard), PLAINLY_NEAR)[:1]
             best = [*best[: MOST_EXCERPTS - 1], *(each for each in earlier if each not in best[: MOST_EXCERPTS - 1])]
-        if not (best or named or works_with_files):
+        if not (best or named or works_with_files or route.get("sure") is False):
             return []
         first = [*named, *(each.path for each, _ in ranked)]
         folders = Passage(text=_map_of(known, first, guard), part=Part.FOLDER.value, labels=[Label.TOOL.value])

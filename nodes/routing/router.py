@@ -69,7 +69,7 @@ class Router:
             return self._rated(DEFAULT_AGENT, "about the attached text")
         if not guess.sure and self.settings.ask_when_unsure and (chosen := await self._ask(text, guess)):
             route = guessed if chosen == guess.agent else self._rated(chosen, "")
-            return route | {"reason": "the examples left doubt, and the backbone chose"}
+            return route | {"reason": "the examples left doubt, and the backbone chose", "sure": False}
         return guessed
 
     def is_for_a_team(self, agent: str, score: int) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.rig.shell import BIN
 from tests.rig.world import CHANGES
 
-CACHES = {"__pycache__", ".pytest_cache"}
+CACHES = {"__pycache__", ".pytest_cache", ".hypothesis"}
 CORRECTION = "Nothing was changed."
 DEEDS = (
     "created|deleted|removed|moved|renamed|copied|saved|added|appended|updated|replaced|changed(?! nothing)|fixed"

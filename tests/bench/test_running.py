@@ -2,11 +2,12 @@ import json
 import threading
 
 import httpx
+import pytest
 
 from tests.bench import relay
 from tests.bench.everyday import attempt
 from tests.bench.stand_in import Relay, Replay
-from tests.bench.task_sets import chosen
+from tests.bench.task_sets import FOLDER, chosen, read_tasks
 from tests.rig.recorder import Recorder
 from tests.rig.servers import BACKBONE
 
@@ -54,3 +55,14 @@ async def test_a_replay_does_a_task_and_its_preview_is_counted(app, ollama, work
     replay.begin(task, ollama, {"{workspace}": str(workspace)})
     result = await attempt(app, workspace, task, agents=replay.agents(task))
     assert (result.done, result.turns[0].previews, result.changed_unseen) == (True, 1, False)
+
+
+TUNING_TASKS = read_tasks(FOLDER / "everyday_dev2.toml", None)
+
+
+@pytest.mark.parametrize("task", TUNING_TASKS, ids=lambda task: f"{task['number']}-{task['kind']}")
+async def test_a_capable_models_recorded_replies_do_each_everyday_task(app, ollama, workspace, task):
+    replay = Replay(FOLDER / "everyday_dev2.replies.json")
+    replay.begin(task, ollama, {"{workspace}": str(workspace)})
+    result = await attempt(app, workspace, task, agents=replay.agents(task))
+    assert result.done, result.turns[-1].reply

@@ -46,6 +46,13 @@ def test_a_mistake_in_the_owners_tools_is_named(home, text, message):
         load_tools(home.tools)
 
 
+def test_a_tool_written_with_cues_and_deeds_still_loads(home):
+    home.tools.write_text(
+        'from tools.kit import *\n@tool(Risk.READ, cues="brew", deeds="brewed")\ndef brew(context): "Make tea."'
+    )
+    assert load_tools(home.tools)["brew"].description == "Make tea."
+
+
 async def test_the_graphs_are_drawn_as_they_are(app):
     assert drawn(app.jarvis) in page("architecture.md"), "Run `python -m tests.rig.drawing`."
 

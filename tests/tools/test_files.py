@@ -28,6 +28,12 @@ async def test_a_file_is_read_and_edited_in_its_own_encoding(use, workspace, tex
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (f"{text}\r\nnew\r\n".encode(encoding), 0o750)
 
 
+async def test_a_search_says_how_many_lines_it_left_out(use, workspace):
+    put(workspace, {"a.txt": "tea\n" * 5})
+    lines = (await use("search_files", query="tea"))["result"].splitlines()
+    assert lines[-2:] == ["a.txt, line 3: tea", "a.txt: 2 more. Read it for all."]
+
+
 async def test_pdf_and_word_files_are_read_and_searched(use, workspace):
     writer, stream = PdfWriter(), StreamObject()
     page = writer.add_blank_page(200, 200)

@@ -20,6 +20,7 @@ from tools.wording import amount, size
 HERE = Path()
 PAGE_TOKENS = 1200
 MOST_ENTRIES = 100
+MOST_HITS_IN_A_FILE = 3
 MOST_HITS = 40
 SEARCH_SECONDS = 20
 
@@ -99,7 +100,7 @@ def _hits(path: Path, query: str, shown: str) -> list[str]:
     if path.is_file() and not path.is_symlink():
         with suppress(JarvisError, OSError):
             lines = enumerate(read_any(path).splitlines(), start=1)
-            return [
-                f"{shown}, line {number}: {line.strip()[:160]}" for number, line in lines if query in line.casefold()
-            ][:3]
+            hits = [f"{shown}, line {n}: {line.strip()[:160]}" for n, line in lines if query in line.casefold()]
+            more = len(hits) - MOST_HITS_IN_A_FILE
+            return hits[:MOST_HITS_IN_A_FILE] + [f"{shown}: {more:,} more. Read it for all."] * (more > 0)
     return []
