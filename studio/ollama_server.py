@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import platform
 import shutil
 import socket
 import subprocess
@@ -62,6 +63,10 @@ class PrivateOllama:
 
 def private_ollama(settings: Settings) -> PrivateOllama:
     return PrivateOllama(settings.cache_folder / "ollama")
+
+
+def has_nvidia_gpu() -> bool:
+    return Path("/proc/driver/nvidia/version").exists()
 
 
 def answers(url: str) -> bool:
@@ -129,6 +134,9 @@ class OllamaServer:
         environment = os.environ | {"OLLAMA_HOST": self.url, "OLLAMA_NO_CLOUD": "1", "OLLAMA_NOPRUNE": "1"}
         if self.private:
             environment |= {"OLLAMA_MODELS": str(self._private.models), "HOME": str(self._private.folder)}
+            if platform.system() == "Linux" and not has_nvidia_gpu():
+                # This copy runs on the CPU, where flash attention halves the speed of a long prompt.
+                environment.setdefault("OLLAMA_FLASH_ATTENTION", "0")
         with self._log.open("wb") as log:
             return subprocess.Popen(
                 ["/bin/sh", "-c", TETHERED, binary],

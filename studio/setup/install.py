@@ -12,7 +12,7 @@ import httpx
 from rich.progress import Progress
 
 from guards.errors import JarvisError
-from studio.ollama_server import PrivateOllama
+from studio.ollama_server import PrivateOllama, has_nvidia_gpu
 
 MAC_BUILD = "https://ollama.com/download/ollama-darwin.tgz"
 REMEDY = "Check the connection and run `jarvis setup` again, or install Ollama yourself from ollama.com."
@@ -21,7 +21,7 @@ REMEDY = "Check the connection and run `jarvis setup` again, or install Ollama y
 def describe() -> str:
     if platform.system() == "Darwin":
         return "Ollama's own build from ollama.com (about 150 MB)"
-    return f"Ollama from conda-forge ({'about 1 GB, with CUDA' if _has_nvidia_gpu() else 'about 25 MB'})"
+    return f"Ollama from conda-forge ({'about 1 GB, with CUDA' if has_nvidia_gpu() else 'about 25 MB'})"
 
 
 def install(target: PrivateOllama, progress: Progress) -> None:
@@ -59,17 +59,13 @@ def unpack(url: str, prefix: Path, progress: Progress) -> None:
         archive.unlink(missing_ok=True)
 
 
-def _has_nvidia_gpu() -> bool:
-    return Path("/proc/driver/nvidia/version").exists()
-
-
 async def _install_from_conda_forge(target: PrivateOllama) -> None:
     import rattler
 
     downloads = target.folder / "downloads"
     packages = await rattler.solve(
         ["conda-forge"],
-        ["ollama >=0.20" if _has_nvidia_gpu() else "ollama >=0.20 cpu*"],
+        ["ollama >=0.20" if has_nvidia_gpu() else "ollama >=0.20 cpu*"],
         gateway=rattler.Gateway(cache_dir=downloads),
         virtual_packages=rattler.VirtualPackage.detect(),
     )

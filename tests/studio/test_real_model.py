@@ -5,6 +5,7 @@ import json
 import os
 import random
 import signal
+import sys
 from pathlib import Path
 
 import httpx
@@ -67,6 +68,9 @@ def test_a_streamed_conversation_in_the_terminal(shell):
     backbone = shell.json("status")["models"][0]
     assert backbone["state"] == "loaded"
     assert backbone["processor"] in ("CPU", "GPU")
+    if backbone["processor"] == "CPU" and sys.platform == "linux":
+        assert "FlashAttention:Auto" not in (log := (shell.home.logs / "ollama.log").read_text())
+        assert "FlashAttention:Disabled" in log
 
 
 @pytest.mark.parametrize(
