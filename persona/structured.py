@@ -6,28 +6,44 @@ from typing import Any
 
 Call = tuple[str, dict[str, Any]]
 QUESTION, CHANGE, REMINDER, NOTHING = KINDS = ("question", "change", "reminder", "nothing")
+CREATE, OTHER = "create", "other"
+# Each action, and the tools for it among those that change files.
+ACTIONS = {
+    "add": ("append_file", "edit_file"),
+    "edit": ("edit_file", "append_file"),
+    "remove": ("edit_file", "delete_file"),
+    CREATE: ("write_file", "make_folder"),
+    "overwrite": ("write_file",),
+    "rename": ("move_file",),
+    "move": ("move_file",),
+    "copy": ("copy_file",),
+    "delete": ("delete_file", "edit_file"),
+}
 ASK_INTENT = 'What does this message ask for? "{request}"'
 SAID = "Owner: {request}"
 RESULT = "Result of {tool}:\n{result}"
 MORE_TOOLS = "More tools:"
 REPLY, NO_CHANGE = "reply", "no_change"
-INSTRUCTIONS = """\
+INSTRUCTIONS = f"""\
 Answer in JSON. First you are asked what a message asks for. It is one of four kinds:
 - question: they want to know or see something.
 - change: they want something written, edited, fixed, moved, deleted, sent or done, even by a hint or on a condition.
 - reminder: they want a reminder, timer or alarm.
 - nothing: small talk, a request that they took back or put off, or what someone else wants.
+For a change, name its actions ({", ".join(ACTIONS)} or {OTHER}), and under "if" any condition.
 Then give a short note, and either "calls" to use tools or words for the owner. Words do nothing: only calls do.
 Never guess what a file holds. Copy paths exactly. Touch only the files that are meant.
 
 Tools:"""
-MAKE_THE_CHANGE = "[Make all the calls that this takes. Say no_change only if a condition fails.]"
+MAKE_THE_CHANGE = "[Make all the calls to {wants}.]"
+CHECK_THE_CONDITION = "[In the note, say what the files show about this: {condition}. Make the call only if it is so.]"
 ANSWER_FROM_FILES = "[Answer from the files shown. If the answer is not there, look for it with a tool.]"
 USE_A_TOOL = "[Don't guess: if one of these tools can find this out or do it, call it.]"
 
 
-def intent(wants: str, kind: str, files: Sequence[str] | None = None) -> str:
-    return json.dumps({"wants": wants, "kind": kind} | ({} if files is None else {"files": files}), ensure_ascii=False)
+def intent(wants: str, kind: str, files: Sequence[str] = (), actions: Sequence[str] = (), condition: str = "") -> str:
+    said = {"wants": wants, "kind": kind} | ({"actions": actions} if kind == CHANGE else {}) | {"files": files}
+    return json.dumps(said | ({"if": condition} if condition else {}), ensure_ascii=False)
 
 
 def step(note: str, reply: str | None = None, calls: Sequence[Call] = (), field: str = REPLY) -> str:

@@ -6,6 +6,7 @@ from persona.structured import (
     CHANGE,
     NO_CHANGE,
     NOTHING,
+    OTHER,
     QUESTION,
     REMINDER,
     RESULT,
@@ -27,13 +28,14 @@ FILES = {
 FOLDER = "\n".join(["The owner's files:", *sorted([*FILES, *TAKES, "band/demos/one.wav", "buy.txt"])])
 
 
-def _asked(request: str, wants: str, kind: str, *files: str) -> Exchange:
-    return ASK_INTENT.format(request=request), intent(wants, kind, files)
+def _asked(request: str, wants: str, kind: str, *files: str, action: str = OTHER, condition: str = "") -> Exchange:
+    return ASK_INTENT.format(request=request), intent(wants, kind, files, action.split(), condition)
 
 
-def _answered(request: str, wants: str, kind: str, files: list[str], answer: str) -> list[Exchange]:
+def _answered(request: str, wants: str, kind: str, files: list[str], answer: str, **change: str) -> list[Exchange]:
     shown = [prompts.excerpt(name, FILES[name], whole=True) for name in files if name in FILES]
-    return [_asked(request, wants, kind, *files), ("\n\n".join([*shown, SAID.format(request=request)]), answer)]
+    said = "\n\n".join([*shown, SAID.format(request=request)])
+    return [_asked(request, wants, kind, *files, **change), (said, answer)]
 
 
 def _call(tool: str, **arguments: str) -> Call:
@@ -41,7 +43,7 @@ def _call(tool: str, **arguments: str) -> Call:
 
 
 _EXCHANGES = [
-    _asked("we'll want a new tuner too", "add a tuner to the things to buy", CHANGE, "buy.txt"),
+    _asked("we'll want a new tuner too", "add a tuner to the things to buy", CHANGE, "buy.txt", action="add"),
     _asked("scrap the set list. hm, no, keep it", "nothing, they took it back", NOTHING),
     *_answered(
         "qui a mon ampli ?",
@@ -59,6 +61,7 @@ _EXCHANGES = [
         step(
             "Rewrite its line.", calls=[_call("edit_file", path=GEAR, old="amp: lent to Noor", new="amp: lent to Piet")]
         ),
+        action="edit",
     ),
     _asked("will it rain in York tonight", "know the weather", QUESTION),
     *_answered(
@@ -78,6 +81,7 @@ _EXCHANGES = [
         CHANGE,
         TAKES,
         step("Move both.", calls=[_call("move_file", source=each, destination="band/demos/") for each in TAKES]),
+        action="move",
     ),
     _asked("one of these days we should rename those tracks", "nothing yet, it is for later", NOTHING),
     *_answered(
@@ -86,6 +90,8 @@ _EXCHANGES = [
         CHANGE,
         [GEAR, JOBS],
         step("There are 4 sets, so the condition fails.", "You have 4 sets, so I added nothing.", field=NO_CHANGE),
+        action="add",
+        condition="there are no spare strings",
     ),
     *_answered(
         "if the amp's still out I need to chase it, note that",
@@ -96,6 +102,8 @@ _EXCHANGES = [
             "The amp is lent, so the condition holds.",
             calls=[_call("append_file", path=JOBS, content="- [ ] chase the amp")],
         ),
+        action="add",
+        condition="the amp is still lent out",
     ),
     _asked("mail Piet that I'm late", "send Piet a mail", CHANGE),
     *_answered(
@@ -110,6 +118,7 @@ _EXCHANGES = [
                 _call("append_file", path=SONGS, content="- Halo", under="# Set 1"),
             ],
         ),
+        action="remove add",
     ),
     _asked("what a night that was", "nothing, it is small talk", NOTHING),
 ]

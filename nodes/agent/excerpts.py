@@ -18,7 +18,7 @@ from nodes.action.naming import occurs_in
 from nodes.agent.file_ranking import Excerpt, best_passage
 from nodes.agent.intent import Intent
 from nodes.state import Passage
-from persona import prompts
+from persona import prompts, structured
 from tools.files.survey import survey
 from tools.files.tables import TABLES, outline
 
@@ -90,8 +90,9 @@ async def with_files_for(
     found, is_a_change = list(shown), intent.wants_a_change
     is_named = any(occurs_in(Path(name).name, request) for name in found)
     picked = excerpts_in(await read([] if is_named else intent.files, request, with_rows=is_a_change))
-    if found and found[0] in picked and not is_a_change:
-        found = []
+    # What else was found would only distract, unless a condition may rest on it.
+    if not (is_named or intent.condition):
+        found = [] if intent.actions == [structured.CREATE] else found[: 1 if picked else None]
     if is_a_change and (tables := [name for name in found if Path(name).suffix.lower() in TABLES]):
         shown |= excerpts_in(await read(tables, request, with_rows=True))
     names = list(dict.fromkeys([*found[:1], *picked, *found]))[:MOST_EXCERPTS]

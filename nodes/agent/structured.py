@@ -25,6 +25,7 @@ from nodes.agent.intent import Intent
 from nodes.agent.structured_prompt import CHOICE, Function, current, is_common, prefix, step_schema
 from nodes.agent.structured_prompt import choice_of as choice_of
 from persona import structured
+from tools.files.tables import TABLES
 from tools.tool import Tool
 
 ASKED_TOKENS = 200
@@ -66,17 +67,19 @@ class StructuredToolsModel(AsyncChatModel):
             asked = structured.ASK_INTENT.format(request=tokens.clip(request.text, ASKED_TOKENS))
             opening.append(human(asked, marks=labels_of(request)))
             intent = _intent_so_far(messages) or await self._intent(opening)
-            opening.append(assistant(structured.intent(intent.wants, intent.kind)))
+            opening.append(assistant(intent.as_said()))
         offered = [each for each in functions if self._suits(each["name"], intent.kind)]
         is_first = Part.STEP not in map(part_of, messages)
         if is_first and self.is_a_guess and intent.files and excerpts_in(messages):
             offered = list(filter(is_common, offered))  # It would use a wrong agent's tools, just for being there.
+        offered = [each for each in offered if not (is_first and intent.rules_out(each["name"]))]
         messages = await with_files_for(intent, messages, request.text, self.read_excerpts)
         if is_first and (hint := _hint(intent, messages, offered)):
             messages = [*messages, human(hint)]
         # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
         field = structured.NO_CHANGE if intent.wants_a_change and is_first else structured.REPLY
-        schema = step_schema(() if tool_choice == "none" else offered, field)
+        must_call = is_first and _asks_about_a_table(intent, messages)
+        schema = step_schema(() if tool_choice == "none" else offered, field, must_call=must_call)
         written, told, is_cut_off = "", "", False
         async for chunk in self.model.astream([*opening, *current(messages, offered)], schema=schema):
             written, is_cut_off = written + chunk.text, is_cut_off or was_cut_off(chunk)
@@ -161,9 +164,19 @@ def _intent_so_far(messages: Sequence[BaseMessage]) -> Intent | None:
     return next((Intent(**each) for each in given if each), None)
 
 
+def _asks_about_a_table(intent: Intent, messages: Sequence[BaseMessage]) -> bool:
+    """It is shown only an outline, so an answer without a call would be a guess."""
+    picked = [respelt(name, excerpts_in(messages)) for name in intent.files[:1]]
+    return intent.kind == structured.QUESTION and any(
+        name in excerpts_in(messages) and name.lower().endswith(TABLES) for name in picked
+    )
+
+
 def _hint(intent: Intent, messages: Sequence[BaseMessage], offered: Sequence[Function]) -> str:
+    if intent.wants_a_change and intent.condition:
+        return structured.CHECK_THE_CONDITION.format(condition=intent.condition)
     if intent.kind != structured.QUESTION:
-        return structured.MAKE_THE_CHANGE * (intent.kind == structured.CHANGE)
+        return structured.MAKE_THE_CHANGE.format(wants=intent.wants or "do this") * (intent.kind == structured.CHANGE)
     if not all(map(is_common, offered)):
         return structured.USE_A_TOOL
     return structured.ANSWER_FROM_FILES * bool(excerpts_in(messages))

@@ -50,12 +50,12 @@ def current(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> l
     return [*([human("\n".join([structured.MORE_TOOLS, *more]))] if more else []), *rest]
 
 
-def step_schema(functions: Sequence[Function], field: str) -> dict[str, Any]:
+def step_schema(functions: Sequence[Function], field: str, *, must_call: bool = False) -> dict[str, Any]:
     note = {"type": "string", "maxLength": NOTE_CHARACTERS}
     options = [_object(name={"const": each["name"]}, arguments=_closed(each["parameters"])) for each in functions]
     calls = {"type": "array", "items": {"anyOf": options}, "minItems": 1, "maxItems": MOST_CALLS}
     reply = _object(note=note, **{field: {"type": "string"}})
-    return {"anyOf": [_object(note=note, calls=calls), reply]} if functions else reply
+    return {"anyOf": [_object(note=note, calls=calls), *[reply] * (not must_call)]} if functions else reply
 
 
 def _object(**fields: Any) -> dict[str, Any]:

@@ -18,8 +18,8 @@ async def app(start):
 
 @pytest.fixture
 def ask(app, ollama):
-    async def ask(words, kind, *steps, files=()):
-        ollama.decide(intent("something", kind, files), *steps)
+    async def ask(words, kind, *steps, files=(), **change):
+        ollama.decide(intent("something", kind, files, **change), *steps)
         return await app.chat(words, agent="file_manager")
 
     return ask
@@ -116,3 +116,23 @@ async def test_a_table_is_outlined_for_a_question_and_shown_for_a_change(ask, ol
 async def test_an_intent_that_cannot_be_read_rules_nothing_out(app, ollama, workspace):
     ollama.decide("Hm.", step("Make it.", calls=[("make_folder", {"path": "trips"})]))
     assert outcomes(await app.chat("I want a trips folder", agent="file_manager")) == ["done"]
+
+
+async def test_the_first_step_is_offered_only_the_file_tools_for_the_named_action(ask, ollama):
+    wrong = step("Rename.", calls=[("move_file", {"source": "missing.txt", "destination": "b.txt"})])
+    await ask("give it a better name", "change", wrong, step("No such file.", "Which one?"), actions=["rename"])
+    first, second = (str(chat["format"]) for chat in steps_asked(ollama))
+    assert "move_file" in first and "undo" in first and "edit_file" not in first and "delete_file" not in first
+    assert "edit_file" in second
+
+
+async def test_a_condition_is_put_to_it_again_after_the_files(ask, ollama):
+    await ask("only if so", "change", step("No.", "No.", field="no_change"), actions=["add"], condition="tea is out")
+    assert "tea is out" in steps_asked(ollama)[0]["messages"][-1]["content"].splitlines()[-1]
+
+
+async def test_a_question_about_a_table_cannot_be_answered_before_a_call(ask, ollama, workspace):
+    put(workspace, {"fees.csv": "fee\n1\n2\n"})
+    query = step("Sum.", calls=[("query_table", {"path": "fees.csv", "query": "SELECT sum(fee) FROM t"})])
+    await ask("how much in all?", "question", query, step("3.", "3."), files=["fees.csv"])
+    assert ["'reply'" in str(chat["format"]) for chat in steps_asked(ollama)] == [False, True]

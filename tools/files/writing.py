@@ -33,7 +33,7 @@ def write_file(context: Context, path: NewPath, content: str) -> Plan:
 
 @tool(Risk.WRITE)
 def append_file(context: Context, path: FileToChange, content: str, under: str = "") -> Plan:
-    """Add a line to the end of a file, or of the section that is `under` a heading."""
+    """Add lines to the end of a file, or of the section that is `under` a heading."""
     old = read_plain(path)
     at = _end_of_section(old.text, under, path) if under.strip() else len(old.text)
     before, after = old.text[:at], old.text[at:]
