@@ -6,13 +6,14 @@ from typing import Any
 
 Call = tuple[str, dict[str, Any]]
 QUESTION, CHANGE, REMINDER, NOTHING = KINDS = ("question", "change", "reminder", "nothing")
-CREATE, OTHER = "create", "other"
+NEW_FILE, OTHER = "create file", "other"
 # Each action, and the tools for it among those that change files.
 ACTIONS = {
     "add": ("append_file", "edit_file"),
     "edit": ("edit_file", "append_file"),
     "remove": ("edit_file", "delete_file"),
-    CREATE: ("write_file", "make_folder"),
+    NEW_FILE: ("write_file",),
+    "create folder": ("make_folder",),
     "overwrite": ("write_file",),
     "rename": ("move_file",),
     "move": ("move_file",),
@@ -36,7 +37,9 @@ Never guess what a file holds. Copy paths exactly. Touch only the files that are
 
 Tools:"""
 MAKE_THE_CHANGE = "[Make all the calls to {wants}.]"
-CHECK_THE_CONDITION = "[In the note, say what the files show about this: {condition}. Make the call only if it is so.]"
+CHECK_THE_CONDITION = (
+    "[In the note, quote the line that tells whether {condition}. If that holds, make all the calls to {wants}.]"
+)
 ANSWER_FROM_FILES = "[Answer from the files shown. If the answer is not there, look for it with a tool.]"
 USE_A_TOOL = "[Don't guess: if one of these tools can find this out or do it, call it.]"
 
@@ -46,6 +49,9 @@ def intent(wants: str, kind: str, files: Sequence[str] = (), actions: Sequence[s
     return json.dumps(said | ({"if": condition} if condition else {}), ensure_ascii=False)
 
 
-def step(note: str, reply: str | None = None, calls: Sequence[Call] = (), field: str = REPLY) -> str:
+def step(
+    note: str, reply: str | None = None, calls: Sequence[Call] = (), field: str = REPLY, holds: bool | None = None
+) -> str:
     made = [{"name": name, "arguments": arguments} for name, arguments in calls]
-    return json.dumps({"note": note} | ({"calls": made} if made else {field: reply}), ensure_ascii=False)
+    said = ({"note": note} if note or not made else {}) | ({} if holds is None else {"holds": holds})
+    return json.dumps(said | ({"calls": made} if made else {field: reply}), ensure_ascii=False)

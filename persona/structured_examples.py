@@ -38,7 +38,7 @@ def _answered(request: str, wants: str, kind: str, files: list[str], answer: str
     return [_asked(request, wants, kind, *files, **change), (said, answer)]
 
 
-def _call(tool: str, **arguments: str) -> Call:
+def _call(tool: str, **arguments: str | list[str]) -> Call:
     return tool, arguments
 
 
@@ -69,9 +69,7 @@ _EXCHANGES = [
         "know the earnings in Leeds",
         QUESTION,
         [GIGS],
-        step(
-            "Sum the table.", calls=[_call("query_table", path=GIGS, query="SELECT sum(fee) FROM t WHERE town='Leeds'")]
-        ),
+        step("", calls=[_call("query_table", path=GIGS, query="SELECT sum(fee) FROM t WHERE town='Leeds'")]),
     ),
     (RESULT.format(tool="query_table", result="sum(fee)\n175"), step("The sum is 175.", "175 in all.")),
     _asked("give me a shout at 4 to load the van", "a reminder at 4", REMINDER),
@@ -80,7 +78,7 @@ _EXCHANGES = [
         "move the new takes to the demos",
         CHANGE,
         TAKES,
-        step("Move both.", calls=[_call("move_file", source=each, destination="band/demos/") for each in TAKES]),
+        step("Move both.", calls=[_call("move_file", source=TAKES, destination="band/demos/")]),
         action="move",
     ),
     _asked("one of these days we should rename those tracks", "nothing yet, it is for later", NOTHING),
@@ -89,7 +87,12 @@ _EXCHANGES = [
         "add a job if there are no strings",
         CHANGE,
         [GEAR, JOBS],
-        step("There are 4 sets, so the condition fails.", "You have 4 sets, so I added nothing.", field=NO_CHANGE),
+        step(
+            "'strings: 4 sets', so there are spares.",
+            "You have 4 sets, so I added nothing.",
+            field=NO_CHANGE,
+            holds=False,
+        ),
         action="add",
         condition="there are no spare strings",
     ),
@@ -99,7 +102,8 @@ _EXCHANGES = [
         CHANGE,
         [GEAR, JOBS],
         step(
-            "The amp is lent, so the condition holds.",
+            "'amp: lent to Noor', so it is still out.",
+            holds=True,
             calls=[_call("append_file", path=JOBS, content="- [ ] chase the amp")],
         ),
         action="add",

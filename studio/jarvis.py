@@ -197,14 +197,15 @@ class Jarvis:
         transcript, lead = self.stores.transcript, agents[TEAM_LEAD]
         members = {name: agent for name, agent in agents.items() if agent.routed or agent is lead}
         routing = self.stores.approvals, self.memory.progress, self.screen.suggestions, self.services.tone
-        preparing = self.toolset, FileRanker(registry.embedder), registry, executor.load_guard, self.settings.web.place
+        reader = ExcerptReader(executor.load_guard, FileRanker(registry.embedder))
+        preparing = self.toolset, reader.ranker, registry, executor.load_guard, self.settings.web.place
         review = ReviewStep(agents, executor.tools, self.toolset.off)
         steps = Steps(
             route=RouteStep(self.router, transcript, *routing, now),
             command=CommandStep(persona, self.status, now),
             recall=RecallStep(self.settings.memory, self.memory, self.summarizer),
             prepare={name: PrepareStep(agent, *preparing) for name, agent in agents.items()},
-            think={name: self._think_step(agent) for name, agent in agents.items()},
+            think={name: self._think_step(agent, reader) for name, agent in agents.items()},
             action=ActionSteps(executor, transcript, now),
             team=TeamSteps(
                 Planner(lead, members, registry),
@@ -216,8 +217,7 @@ class Jarvis:
         )
         return build_assistant(steps)
 
-    def _think_step(self, agent: Agent) -> ThinkStep:
-        reader = ExcerptReader(self.executor.load_guard)
+    def _think_step(self, agent: Agent, reader: ExcerptReader) -> ThinkStep:
         parts = agent, self.persona, self.registry, self.toolset, reader, self.stores.transcript, self.switch
         if look_at_screen.name in agent.tools:
             return ScreenThinkStep(*parts, self.settings.actions.max_steps, self.now, self.screen.desk.sight)

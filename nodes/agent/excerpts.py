@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from guards.models.messages import Part, human, part_of, record_of, with_record
 from guards.paths import PathGuard
 from guards.policy import Policy
 from nodes.action.naming import occurs_in
-from nodes.agent.file_ranking import Excerpt, best_passage
+from nodes.agent.file_ranking import PLAINLY_NEAR, Excerpt, FileRanker, best_passage
 from nodes.agent.intent import Intent
 from nodes.state import Passage
 from persona import prompts, structured
@@ -52,6 +52,14 @@ def respelt(name: str, known: Iterable[str]) -> str:
     return alike.pop() if len(alike) == 1 else name
 
 
+def meant_by(name: str, known: Collection[str]) -> str | None:
+    """The known path that it spells, or else the only one with its file's name."""
+    if (path := respelt(name, known)) in known:
+        return path
+    alike = [each for each in known if _plain(Path(each).name) == _plain(Path(name).name)]
+    return alike[0] if len(alike) == 1 else None
+
+
 def _plain(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name.casefold().removeprefix("./"))
 
@@ -61,6 +69,15 @@ class ExcerptReader:
     """Reads the files that a model picks from the map. It reaches only those that the map could have shown."""
 
     load_guard: Callable[[], tuple[Policy, PathGuard]]
+    ranker: FileRanker
+
+    async def nearest(self, query: str) -> list[str]:
+        """The name of the file that plainly fits, if one does."""
+        with suppress(JarvisError):
+            _, guard = await asyncio.to_thread(self.load_guard)
+            ranked = await self.ranker.best(query, (await asyncio.to_thread(survey, guard)).files, (), guard)
+            return [each.name for each, score in ranked[:1] if score >= PLAINLY_NEAR]
+        return []
 
     async def __call__(self, names: Sequence[str], request: str, with_rows: bool) -> list[BaseMessage]:
         with suppress(JarvisError):
@@ -73,8 +90,8 @@ class ExcerptReader:
             return []
         ends = {_plain(Path(name).name) for name in names}
         known = {guard.show(path): path for path in survey(guard).files if _plain(path.name) in ends}
-        wanted = dict.fromkeys(respelt(name, known) for name in names)
-        found = (best_passage(request, known[name], name) for name in wanted if name in known)
+        wanted = dict.fromkeys(meant_by(name, known) for name in names)
+        found = (best_passage(request, known[name], name) for name in wanted if name)
         return [as_message(as_passage(each, with_rows=with_rows)) for each in found if each]
 
 
@@ -89,10 +106,13 @@ async def with_files_for(
         return messages
     found, is_a_change = list(shown), intent.wants_a_change
     is_named = any(occurs_in(Path(name).name, request) for name in found)
-    picked = excerpts_in(await read([] if is_named else intent.files, request, with_rows=is_a_change))
+    picks = [] if is_named else intent.files
+    # Its own words are English, as the embedder's are, whatever the owner's.
+    picks = picks or ([] if found or intent.actions == [structured.NEW_FILE] else await read.nearest(intent.wants))
+    picked = excerpts_in(await read(picks, request, with_rows=is_a_change))
     # What else was found would only distract, unless a condition may rest on it.
     if not (is_named or intent.condition):
-        found = [] if intent.actions == [structured.CREATE] else found[: 1 if picked else None]
+        found = [] if intent.actions == [structured.NEW_FILE] else found[: 1 if picked else None]
     if is_a_change and (tables := [name for name in found if Path(name).suffix.lower() in TABLES]):
         shown |= excerpts_in(await read(tables, request, with_rows=True))
     names = list(dict.fromkeys([*found[:1], *picked, *found]))[:MOST_EXCERPTS]

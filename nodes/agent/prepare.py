@@ -17,7 +17,7 @@ from guards.policy import Policy
 from nodes import window
 from nodes.action.naming import occurs_in
 from nodes.agent.excerpts import MOST_EXCERPTS, as_passage
-from nodes.agent.file_ranking import Excerpt, FileRanker
+from nodes.agent.file_ranking import NEAR_ENOUGH, PLAINLY_NEAR, Excerpt, FileRanker
 from nodes.agent.toolset import Toolset
 from nodes.reply import ReplyBuffer
 from nodes.routing.words import excerpt
@@ -30,9 +30,6 @@ from tools.files.survey import Survey, survey
 from tools.web.search import search_web
 
 MAP_TOKENS = 450
-NEAR_ENOUGH = 0.4
-# For a capable model whose agent's work is not with files.
-PLAINLY_NEAR = 0.7
 # A passage that is far behind the best one only distracts.
 SHARE_OF_BEST = 0.5
 SYSTEM = {"Darwin": "macOS"}.get(platform.system(), platform.system())

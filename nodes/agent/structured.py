@@ -20,9 +20,10 @@ from guards.models.text_calls import after_thinking, new_id
 from guards.risk import Risk
 from nodes.action.naming import is_named
 from nodes.agent import intent as intents
-from nodes.agent.excerpts import ExcerptReader, excerpts_in, respelt, with_files_for, without_excerpts
+from nodes.agent.excerpts import ExcerptReader, excerpts_in, meant_by, respelt, with_files_for, without_excerpts
 from nodes.agent.intent import Intent
-from nodes.agent.structured_prompt import CHOICE, Function, current, is_common, prefix, step_schema
+from nodes.agent.narrowing import Narrowing, only_changes
+from nodes.agent.structured_prompt import CHOICE, Function, calls_schema, current, is_common, prefix, step_schema
 from nodes.agent.structured_prompt import choice_of as choice_of
 from persona import structured
 from tools.files.tables import TABLES
@@ -63,23 +64,25 @@ class StructuredToolsModel(AsyncChatModel):
             return
         request = next(each for each in messages if part_of(each) is Part.REQUEST)
         intent = Intent(kind=structured.QUESTION)
-        if any(self._only_changes(each["name"]) for each in functions):
+        if is_asked := any(only_changes(self.toolbox[each["name"]]) for each in functions):
             asked = structured.ASK_INTENT.format(request=tokens.clip(request.text, ASKED_TOKENS))
             opening.append(human(asked, marks=labels_of(request)))
             intent = _intent_so_far(messages) or await self._intent(opening)
-            opening.append(assistant(intent.as_said()))
-        offered = [each for each in functions if self._suits(each["name"], intent.kind)]
         is_first = Part.STEP not in map(part_of, messages)
-        if is_first and self.is_a_guess and intent.files and excerpts_in(messages):
-            offered = list(filter(is_common, offered))  # It would use a wrong agent's tools, just for being there.
-        offered = [each for each in offered if not (is_first and intent.rules_out(each["name"]))]
         messages = await with_files_for(intent, messages, request.text, self.read_excerpts)
+        offered = Narrowing(self.toolbox, intent, messages, is_first, self.is_a_guess)(functions)
+        # It would copy a wrong path from its own answer.
+        files = [name for each in intent.files if (name := meant_by(each, excerpts_in(messages)))]
+        opening += [assistant(intent.model_copy(update={"files": files}).as_said())] * is_asked
         if is_first and (hint := _hint(intent, messages, offered)):
             messages = [*messages, human(hint)]
         # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
         field = structured.NO_CHANGE if intent.wants_a_change and is_first else structured.REPLY
-        must_call = is_first and _asks_about_a_table(intent, messages)
-        schema = step_schema(() if tool_choice == "none" else offered, field, must_call=must_call)
+        usable = [] if tool_choice == "none" else offered
+        if usable and is_first and intent.kind == structured.QUESTION and _starts_with_a_table(files):
+            schema = calls_schema(usable)
+        else:
+            schema = step_schema(usable, field, checks=field == structured.NO_CHANGE and bool(intent.condition))
         written, told, is_cut_off = "", "", False
         async for chunk in self.model.astream([*opening, *current(messages, offered)], schema=schema):
             written, is_cut_off = written + chunk.text, is_cut_off or was_cut_off(chunk)
@@ -98,15 +101,6 @@ class StructuredToolsModel(AsyncChatModel):
     async def _intent(self, opening: list[BaseMessage]) -> Intent:
         answer = await self.model.ainvoke(opening, schema=intents.SCHEMA, max_tokens=intents.TOKENS)
         return Intent.read(after_thinking(answer.text))
-
-    def _only_changes(self, name: str) -> bool:
-        """A browser's or an MCP server's tool may be the way to an answer, whatever its risk."""
-        return self.toolbox[name].risk is not Risk.READ and not self.toolbox[name].untrusted
-
-    def _suits(self, name: str, kind: str) -> bool:
-        if kind == structured.REMINDER and self.toolbox[name].risk is Risk.SCHEDULE:
-            return True
-        return kind == structured.CHANGE or not self._only_changes(name)
 
     def _could_run_at_once(self, step: Step, messages: Sequence[BaseMessage], request: str) -> bool:
         parts, calls = set(map(part_of, messages)), _calls(step)
@@ -148,7 +142,7 @@ class StructuredToolsModel(AsyncChatModel):
             # Asked to go on after a change, a weak model makes another, or tells of one that it never made.
             "is_last": bool(calls)
             and all(
-                name in self.toolbox and self._only_changes(name) and not self.toolbox[name].repeatable
+                name in self.toolbox and only_changes(self.toolbox[name]) and not self.toolbox[name].repeatable
                 for name, _ in calls
             ),
         }
@@ -164,17 +158,14 @@ def _intent_so_far(messages: Sequence[BaseMessage]) -> Intent | None:
     return next((Intent(**each) for each in given if each), None)
 
 
-def _asks_about_a_table(intent: Intent, messages: Sequence[BaseMessage]) -> bool:
+def _starts_with_a_table(files: Sequence[str]) -> bool:
     """It is shown only an outline, so an answer without a call would be a guess."""
-    picked = [respelt(name, excerpts_in(messages)) for name in intent.files[:1]]
-    return intent.kind == structured.QUESTION and any(
-        name in excerpts_in(messages) and name.lower().endswith(TABLES) for name in picked
-    )
+    return bool(files) and files[0].lower().endswith(TABLES)
 
 
 def _hint(intent: Intent, messages: Sequence[BaseMessage], offered: Sequence[Function]) -> str:
     if intent.wants_a_change and intent.condition:
-        return structured.CHECK_THE_CONDITION.format(condition=intent.condition)
+        return structured.CHECK_THE_CONDITION.format(condition=intent.condition, wants=intent.wants)
     if intent.kind != structured.QUESTION:
         return structured.MAKE_THE_CHANGE.format(wants=intent.wants or "do this") * (intent.kind == structured.CHANGE)
     if not all(map(is_common, offered)):

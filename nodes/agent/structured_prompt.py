@@ -12,7 +12,7 @@ from persona.structured_examples import EXAMPLES
 from tools.steering import STEERING
 
 Function = dict[str, Any]
-NOTE_CHARACTERS = 160
+NOTE = {"type": "string", "maxLength": 160}
 MOST_CALLS = 8
 CHOICE = "structured"
 
@@ -50,12 +50,21 @@ def current(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> l
     return [*([human("\n".join([structured.MORE_TOOLS, *more]))] if more else []), *rest]
 
 
-def step_schema(functions: Sequence[Function], field: str, *, must_call: bool = False) -> dict[str, Any]:
-    note = {"type": "string", "maxLength": NOTE_CHARACTERS}
+def step_schema(functions: Sequence[Function], field: str, *, checks: bool = False) -> dict[str, Any]:
+    """With `checks`, it says whether the condition holds, and what follows must agree."""
+    holds, fails = ({"holds": {"const": each}} if checks else {} for each in (True, False))
+    reply = _object(note=NOTE, **fails, **{field: {"type": "string"}})
+    return {"anyOf": [_object(note=NOTE, **holds, calls=_calls_to(functions)), reply]} if functions else reply
+
+
+def calls_schema(functions: Sequence[Function]) -> dict[str, Any]:
+    """With no note, in which it would guess the answer and then look only for that."""
+    return _object(calls=_calls_to(functions))
+
+
+def _calls_to(functions: Sequence[Function]) -> dict[str, Any]:
     options = [_object(name={"const": each["name"]}, arguments=_closed(each["parameters"])) for each in functions]
-    calls = {"type": "array", "items": {"anyOf": options}, "minItems": 1, "maxItems": MOST_CALLS}
-    reply = _object(note=note, **{field: {"type": "string"}})
-    return {"anyOf": [_object(note=note, calls=calls), *[reply] * (not must_call)]} if functions else reply
+    return {"type": "array", "items": {"anyOf": options}, "minItems": 1, "maxItems": MOST_CALLS}
 
 
 def _object(**fields: Any) -> dict[str, Any]:

@@ -129,10 +129,33 @@ async def test_the_first_step_is_offered_only_the_file_tools_for_the_named_actio
 async def test_a_condition_is_put_to_it_again_after_the_files(ask, ollama):
     await ask("only if so", "change", step("No.", "No.", field="no_change"), actions=["add"], condition="tea is out")
     assert "tea is out" in steps_asked(ollama)[0]["messages"][-1]["content"].splitlines()[-1]
+    branches = [each["properties"] for each in steps_asked(ollama)[0]["format"]["anyOf"]]
+    assert [(each["holds"]["const"], "calls" in each) for each in branches] == [(True, True), (False, False)]
 
 
 async def test_a_question_about_a_table_cannot_be_answered_before_a_call(ask, ollama, workspace):
     put(workspace, {"fees.csv": "fee\n1\n2\n"})
     query = step("Sum.", calls=[("query_table", {"path": "fees.csv", "query": "SELECT sum(fee) FROM t"})])
     await ask("how much in all?", "question", query, step("3.", "3."), files=["fees.csv"])
-    assert ["'reply'" in str(chat["format"]) for chat in steps_asked(ollama)] == [False, True]
+    assert ["'reply'" in str(chat["format"]) for chat in ollama.chats[-2:]] == [False, True]
+
+
+async def test_a_pick_in_the_wrong_folder_is_shown_and_told_back_by_its_true_path(ask, ollama, workspace):
+    put(workspace, {"home/zq.txt": "plough: 0177\n"})
+    await ask("le numéro ?", "question", step("Seen.", "0177."), files=["papers/zq.txt", "invented.txt"])
+    prompt = "\n".join(each["content"] for each in steps_asked(ollama)[0]["messages"])
+    assert "plough" in prompt and '"files": ["home/zq.txt"]' in prompt and "papers/" not in prompt
+
+
+@pytest.mark.parametrize(("text", "is_offered"), [("# Mon\n- Ann\n", True), ("Mon:\nAnn\n", True), ("Ann\n", False)])
+async def test_a_heading_can_be_given_only_where_there_is_one(ask, ollama, workspace, text, is_offered):
+    put(workspace, {"pupils.txt": text})
+    await ask("one more", "change", step("No.", "Who?", field="no_change"), files=["pupils.txt"], actions=["add"])
+    assert ("'under'" in str(steps_asked(ollama)[0]["format"])) is is_offered
+
+
+async def test_files_are_searched_by_its_own_words_if_the_owners_find_none(app, ollama, workspace):
+    put(workspace, {"a.txt": "christmas cards still unsent: Bruno\n", "b.txt": "furnace filter\n"})
+    ollama.decide(intent("know the unsent christmas cards", "question"), step("Seen.", "Bruno."))
+    await app.chat("kartki?", agent="file_manager")
+    assert "unsent: Bruno" in str(steps_asked(ollama)[0]["messages"])

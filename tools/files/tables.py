@@ -41,7 +41,7 @@ def query_table(context: Context, path: FileToRead, query: str) -> Plan:
         except (sqlite3.Error, sqlite3.Warning) as error:
             is_late = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT
             reason = f"it took more than {amount(QUERY_SECONDS, 'second')}" if is_late else error
-            return Result(f"The query failed: {reason}. Give one SELECT. {about} {start}", ok=False)
+            return Result(f"The query failed: {reason}. Give one SELECT … FROM t. {about} {start}", ok=False)
         if not any(cell is not None for row in found for cell in row):
             return Result(f"{about} No row fits the query. {start}")
         more = f"\n[Only the first {MOST_ROWS} rows are shown. Use OFFSET for more.]" * (len(found) > MOST_ROWS)

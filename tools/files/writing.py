@@ -64,7 +64,8 @@ def edit_file(context: Context, path: FileToChange, old: str, new: str, everywhe
     as_line = rf"(?m)^{re.escape(old)}$" + r"\n?" * (not new and not old.endswith("\n"))
     found, lines = text.text.count(old), len(re.findall(as_line, text.text))
     if found > 1 and lines != 1 and not everywhere:
-        raise BadInput(f"That text is in {path.name} {found} times. Give more of it, or set everywhere to true.")
+        advice = "Unless all are meant (`everywhere`), give the whole line as `old`, and all of its new form as `new`."
+        raise BadInput(f"That text is in {path.name} {found} times. {advice}")
     is_by_line = lines == found or (lines and not everywhere)
     edited = re.sub(as_line, lambda _: new, text.text) if is_by_line else text.text.replace(old, new)
     # Replacing all of a file of several lines is an overwrite by another name.

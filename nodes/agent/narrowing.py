@@ -1,0 +1,55 @@
+"""Which tools, and which of their arguments, a weak model may use in one step. What is not offered can't be misused."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from langchain_core.messages import BaseMessage
+
+from guards.risk import Risk
+from nodes.agent.excerpts import excerpts_in
+from nodes.agent.intent import Intent
+from nodes.agent.structured_prompt import MOST_CALLS, Function, is_common
+from persona import structured
+from tools.files.writing import append_file
+from tools.tool import Tool
+
+HEADING = re.compile(r"^#+ |:$", re.MULTILINE)
+PATHS = {"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": MOST_CALLS}
+
+
+def only_changes(tool: Tool) -> bool:
+    """A browser's or an MCP server's tool may be the way to an answer, whatever its risk."""
+    return tool.risk is not Risk.READ and not tool.untrusted
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    toolbox: Mapping[str, Tool]
+    intent: Intent
+    messages: Sequence[BaseMessage]
+    is_first: bool
+    is_a_guess: bool
+
+    def __call__(self, functions: Sequence[Function]) -> list[Function]:
+        return [self._with_arguments(each) for each in functions if self._suits(each)]
+
+    def _suits(self, function: Function) -> bool:
+        tool, kind = self.toolbox[function["name"]], self.intent.kind
+        # It would use a wrong agent's tools, just for being there.
+        is_about_files = self.is_a_guess and self.intent.files and excerpts_in(self.messages)
+        if self.is_first and (self.intent.rules_out(tool.name) or (is_about_files and not is_common(function))):
+            return False
+        if kind == structured.REMINDER and tool.risk is Risk.SCHEDULE:
+            return True
+        return kind == structured.CHANGE or not only_changes(tool)
+
+    def _with_arguments(self, function: Function) -> Function:
+        fields = dict(function["parameters"]["properties"])
+        # It lists every file in one call, where it would stop after the first of several calls.
+        paths = self.toolbox[function["name"]].parameters.paths
+        fields |= {name: PATHS for name, kind in paths.items() if kind.what == "several"}
+        texts = (each.text.partition("\n")[2] for each in excerpts_in(self.messages).values())
+        if function["name"] == append_file.name and self.is_first and not any(map(HEADING.search, texts)):
+            del fields["under"]
+        return function | {"parameters": function["parameters"] | {"properties": fields}}
