@@ -23,7 +23,7 @@ from nodes.agent import intent as intents
 from nodes.agent.excerpts import ExcerptReader, excerpts_in, meant_by, respelt, with_files_for, without_excerpts
 from nodes.agent.intent import Intent
 from nodes.agent.narrowing import Narrowing, only_changes
-from nodes.agent.structured_prompt import CHOICE, Function, calls_schema, current, is_common, prefix, step_schema
+from nodes.agent.structured_prompt import CHOICE, Function, calls_schema, current, is_common, plain, prefix, step_schema
 from nodes.agent.structured_prompt import choice_of as choice_of
 from persona import structured
 from tools.files.tables import TABLES
@@ -91,6 +91,9 @@ class StructuredToolsModel(AsyncChatModel):
                 told = reply
         if not (step := _parsed(written)) and "{" not in written:  # A server may ignore the schema.
             yield ChatGenerationChunk(message=AIMessageChunk(content=written))
+        elif not (told or step.get("calls") or intent.wants_a_change):  # The smallest models can't talk in JSON.
+            async for chunk in self.model.astream(plain(messages)):
+                yield ChatGenerationChunk(message=AIMessageChunk(content=chunk.text))
         if _calls(step) and is_cut_off:
             raise ModelError(f"{self.name}'s tool call was cut off, and not made. Raise max_reply_tokens.")
         if self._could_run_at_once(step, messages, request.text):

@@ -50,6 +50,13 @@ def current(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> l
     return [*([human("\n".join([structured.MORE_TOOLS, *more]))] if more else []), *rest]
 
 
+def plain(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
+    """With no word of tools or JSON."""
+    said = (each for each in messages if each.type != "system" and not getattr(each, "tool_calls", None))
+    rest = (each for each in said if part_of(each) is not Part.FOLDER)
+    return [messages[0], *(_converted(each) if isinstance(each, ToolMessage) else each for each in rest)]
+
+
 def step_schema(functions: Sequence[Function], field: str, *, checks: bool = False) -> dict[str, Any]:
     """With `checks`, it says whether the condition holds, and what follows must agree."""
     holds, fails = ({"holds": {"const": each}} if checks else {} for each in (True, False))

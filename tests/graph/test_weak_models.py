@@ -159,3 +159,9 @@ async def test_files_are_searched_by_its_own_words_if_the_owners_find_none(app, 
     ollama.decide(intent("know the unsent christmas cards", "question"), step("Seen.", "Bruno."))
     await app.chat("kartki?", agent="file_manager")
     assert "unsent: Bruno" in str(steps_asked(ollama)[0]["messages"])
+
+
+async def test_an_empty_reply_is_asked_for_again_in_plain_words(ask, ollama):
+    ollama.say("Paris.")
+    assert (await ask("what is the capital of France?", "question", step("", "")))["response"] == "Paris."
+    assert "JSON" not in prompt_text(next(chat for chat in ollama.chats[::-1] if not chat.get("format")))
