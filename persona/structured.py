@@ -6,52 +6,56 @@ from typing import Any
 
 Call = tuple[str, dict[str, Any]]
 QUESTION, CHANGE, REMINDER, NOTHING = KINDS = ("question", "change", "reminder", "nothing")
-NEW_FILE, OTHER = "create file", "other"
+CONDITIONAL = "conditional"
+ADD, NEW_FILE, RENAME, OTHER = "add", "create file", "rename", "other"
 # Each action, and the tools for it among those that change files.
 ACTIONS = {
-    "add": ("append_file", "edit_file"),
+    ADD: ("append_file", "edit_file"),
     "edit": ("edit_file", "append_file"),
-    "remove": ("edit_file", "delete_file"),
+    "remove line": ("edit_file",),
+    "remove file": ("delete_file",),
     NEW_FILE: ("write_file",),
     "create folder": ("make_folder",),
     "overwrite": ("write_file",),
-    "rename": ("move_file",),
+    RENAME: ("move_file",),
     "move": ("move_file",),
     "copy": ("copy_file",),
-    "delete": ("delete_file", "edit_file"),
+    "delete line": ("edit_file",),
+    "delete file": ("delete_file",),
 }
+MAY_FIT = "Files that may fit: {names}"
 ASK_INTENT = 'What does this message ask for? "{request}"'
 SAID = "Owner: {request}"
 RESULT = "Result of {tool}:\n{result}"
 MORE_TOOLS = "More tools:"
-REPLY, NO_CHANGE = "reply", "no_change"
+NOTE, QUOTE, NEEDED, REPLY, NO_CHANGE = "note", "quote", "needed", "reply", "no_change"
 INSTRUCTIONS = f"""\
-Answer in JSON. First you are asked what a message asks for. It is one of four kinds:
+Answer in JSON. First you are asked what a message asks for. It is one of five kinds:
 - question: they want to know or see something.
-- change: they want something written, edited, fixed, moved, deleted, sent or done, even by a hint or on a condition.
+- change: they want something written, edited, fixed, moved, deleted, sent or done, even by a hint.
+- {CONDITIONAL}: they want a change only if or unless something is so.
 - reminder: they want a reminder, timer or alarm.
 - nothing: small talk, a request that they took back or put off, or what someone else wants.
-For a change, name its actions ({", ".join(ACTIONS)} or {OTHER}), and under "if" any condition.
-Then give a short note, and either "calls" to use tools or words for the owner. Words do nothing: only calls do.
+For a change, name its actions ({", ".join(ACTIONS)} or {OTHER}).
+Then give a short note or quote the line that matters, and either "calls" to use tools or words for the owner.
+Words do nothing: only calls do.
 Never guess what a file holds. Copy paths exactly. Touch only the files that are meant.
 
 Tools:"""
 MAKE_THE_CHANGE = "[Make all the calls to {wants}.]"
-CHECK_THE_CONDITION = (
-    "[In the note, quote the line that tells whether {condition}. If that holds, make all the calls to {wants}.]"
-)
+CHECK_THE_CONDITION = "[In the note, quote the line that tells whether {condition}. Then say if a change is needed.]"
 ANSWER_FROM_FILES = "[Answer from the files shown. If the answer is not there, look for it with a tool.]"
 USE_A_TOOL = "[Don't guess: if one of these tools can find this out or do it, call it.]"
 
 
 def intent(wants: str, kind: str, files: Sequence[str] = (), actions: Sequence[str] = (), condition: str = "") -> str:
-    said = {"wants": wants, "kind": kind} | ({"actions": actions} if kind == CHANGE else {}) | {"files": files}
-    return json.dumps(said | ({"if": condition} if condition else {}), ensure_ascii=False)
+    said: dict[str, Any] = {"wants": wants} | ({"kind": CONDITIONAL, "if": condition} if condition else {"kind": kind})
+    return json.dumps(said | ({"actions": actions} if kind == CHANGE else {}) | {"files": files}, ensure_ascii=False)
 
 
 def step(
-    note: str, reply: str | None = None, calls: Sequence[Call] = (), field: str = REPLY, holds: bool | None = None
+    note: str, reply: str | None = None, calls: Sequence[Call] = (), field: str = REPLY, **first: str | bool
 ) -> str:
     made = [{"name": name, "arguments": arguments} for name, arguments in calls]
-    said = ({"note": note} if note or not made else {}) | ({} if holds is None else {"holds": holds})
+    said = ({NOTE: note} if note or not (made or first) else {}) | first
     return json.dumps(said | ({"calls": made} if made else {field: reply}), ensure_ascii=False)

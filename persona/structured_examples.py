@@ -4,6 +4,7 @@ from persona import prompts
 from persona.structured import (
     ASK_INTENT,
     CHANGE,
+    MAY_FIT,
     NO_CHANGE,
     NOTHING,
     OTHER,
@@ -21,21 +22,24 @@ GEAR, GIGS, SONGS, JOBS = "band/gear.txt", "band/gigs.csv", "band/set list.md", 
 TAKES = ["new/take2.wav", "new/take3.wav"]
 FILES = {
     GEAR: "amp: lent to Noor\nstrings: 4 sets",
-    GIGS: "A table of 9 rows.\ntown: 'Leeds', 'York'\nfee: 80, 120, …",
+    GIGS: "Table t, of 9 rows.\ntown: 'Leeds', 'York'\nfee: 80, 120, …",
     SONGS: "# Set 1\n- Ember\n\n# Set 2\n- Tide",
     JOBS: "- [ ] print posters\n- [ ] book hall",
 }
 FOLDER = "\n".join(["The owner's files:", *sorted([*FILES, *TAKES, "band/demos/one.wav", "buy.txt"])])
 
 
-def _asked(request: str, wants: str, kind: str, *files: str, action: str = OTHER, condition: str = "") -> Exchange:
-    return ASK_INTENT.format(request=request), intent(wants, kind, files, action.split(), condition)
+def _asked(
+    request: str, wants: str, kind: str, *files: str, found: str = "", action: str = OTHER, condition: str = ""
+) -> Exchange:
+    asked = f"{MAY_FIT.format(names=found)}\n\n" * bool(found) + ASK_INTENT.format(request=request)
+    return asked, intent(wants, kind, files, action.split(", "), condition)
 
 
-def _answered(request: str, wants: str, kind: str, files: list[str], answer: str, **change: str) -> list[Exchange]:
+def _answered(request: str, wants: str, kind: str, files: list[str], answer: str, **more: str) -> list[Exchange]:
     shown = [prompts.excerpt(name, FILES[name], whole=True) for name in files if name in FILES]
     said = "\n\n".join([*shown, SAID.format(request=request)])
-    return [_asked(request, wants, kind, *files, **change), (said, answer)]
+    return [_asked(request, wants, kind, *files, **more), (said, answer)]
 
 
 def _call(tool: str, **arguments: str | list[str]) -> Call:
@@ -43,24 +47,29 @@ def _call(tool: str, **arguments: str | list[str]) -> Call:
 
 
 _EXCHANGES = [
-    _asked("we'll want a new tuner too", "add a tuner to the things to buy", CHANGE, "buy.txt", action="add"),
-    _asked("scrap the set list. hm, no, keep it", "nothing, they took it back", NOTHING),
+    _asked(
+        "we'll want a new tuner too", "add a tuner to the things to buy", CHANGE, "buy.txt", found=GEAR, action="add"
+    ),
+    _asked("scrap the set list. hm, no, keep it", "nothing, they took it back", NOTHING, found=SONGS),
     *_answered(
         "qui a mon ampli ?",
         "know who has the amp",
         QUESTION,
         [GEAR],
-        step("It is lent to Noor.", "C'est Noor qui l'a."),
+        step("", "C'est Noor qui l'a.", quote="amp: lent to Noor"),
     ),
-    _asked("Noor says we ought to get rid of the old demos", "nothing, it is Noor's wish", NOTHING),
+    _asked("Noor says we ought to get rid of the old demos", "nothing, it is Noor's wish", NOTHING, found=GEAR),
     *_answered(
         "Piet has the amp now",
         "correct who has the amp",
         CHANGE,
         [GEAR],
         step(
-            "Rewrite its line.", calls=[_call("edit_file", path=GEAR, old="amp: lent to Noor", new="amp: lent to Piet")]
+            "",
+            quote="amp: lent to Noor",
+            calls=[_call("edit_file", path=GEAR, old="amp: lent to Noor", new="amp: lent to Piet")],
         ),
+        found=f"{GEAR}, {SONGS}",
         action="edit",
     ),
     _asked("will it rain in York tonight", "know the weather", QUESTION),
@@ -70,6 +79,7 @@ _EXCHANGES = [
         QUESTION,
         [GIGS],
         step("", calls=[_call("query_table", path=GIGS, query="SELECT sum(fee) FROM t WHERE town='Leeds'")]),
+        found=GIGS,
     ),
     (RESULT.format(tool="query_table", result="sum(fee)\n175"), step("The sum is 175.", "175 in all.")),
     _asked("give me a shout at 4 to load the van", "a reminder at 4", REMINDER),
@@ -91,7 +101,7 @@ _EXCHANGES = [
             "'strings: 4 sets', so there are spares.",
             "You have 4 sets, so I added nothing.",
             field=NO_CHANGE,
-            holds=False,
+            needed=False,
         ),
         action="add",
         condition="there are no spare strings",
@@ -103,10 +113,11 @@ _EXCHANGES = [
         [GEAR, JOBS],
         step(
             "'amp: lent to Noor', so it is still out.",
-            holds=True,
+            needed=True,
             calls=[_call("append_file", path=JOBS, content="- [ ] chase the amp")],
         ),
         action="add",
+        found=GEAR,
         condition="the amp is still lent out",
     ),
     _asked("mail Piet that I'm late", "send Piet a mail", CHANGE),
@@ -116,13 +127,15 @@ _EXCHANGES = [
         CHANGE,
         [SONGS],
         step(
-            "Remove a line, and add one.",
+            "",
+            quote="- Tide",
             calls=[
                 _call("edit_file", path=SONGS, old="- Tide", new=""),
                 _call("append_file", path=SONGS, content="- Halo", under="# Set 1"),
             ],
         ),
-        action="remove add",
+        found=SONGS,
+        action="remove line, add",
     ),
     _asked("what a night that was", "nothing, it is small talk", NOTHING),
 ]

@@ -13,19 +13,23 @@ MOST_FILES, MOST_ACTIONS, WANTS_CHARACTERS, TOKENS = 2, 3, 80, 160
 FILE_CHANGERS = frozenset(chain(*structured.ACTIONS.values()))
 
 
-def _schema(kinds: Sequence[str], **more: Any) -> dict[str, Any]:
-    words = {"type": "string", "maxLength": WANTS_CHARACTERS}
+def _schema(kinds: Sequence[str], more: dict[str, Any]) -> dict[str, Any]:
     files = {"type": "array", "items": {"type": "string"}, "maxItems": MOST_FILES}
-    required = {"wants": words, "kind": {"type": "string", "enum": list(kinds)}, **more, "files": files}
-    fields = required | {"if": words}
-    return {"type": "object", "properties": fields, "required": list(required), "additionalProperties": False}
+    fields = {"wants": _WORDS, "kind": {"type": "string", "enum": list(kinds)}, **more, "files": files}
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
+_WORDS = {"type": "string", "maxLength": WANTS_CHARACTERS}
 _ACTION = {"type": "string", "enum": [*structured.ACTIONS, structured.OTHER]}
-_CHANGE = _schema(
-    [structured.CHANGE], actions={"type": "array", "items": _ACTION, "minItems": 1, "maxItems": MOST_ACTIONS}
-)
-SCHEMA = {"anyOf": [_CHANGE, _schema([kind for kind in structured.KINDS if kind != structured.CHANGE])]}
+_ACTIONS = {"actions": {"type": "array", "items": _ACTION, "minItems": 1, "maxItems": MOST_ACTIONS}}
+SCHEMA = {
+    "anyOf": [
+        _schema([structured.CHANGE], _ACTIONS),
+        # As a field that any change may have, it is filled in for half of them.
+        _schema([structured.CONDITIONAL], {"if": _WORDS} | _ACTIONS),
+        _schema([kind for kind in structured.KINDS if kind != structured.CHANGE], {}),
+    ]
+}
 
 
 class Intent(BaseModel, populate_by_name=True):
@@ -44,6 +48,8 @@ class Intent(BaseModel, populate_by_name=True):
         with suppress(ValidationError):
             if (intent := cls.model_validate_json(text)).kind in structured.KINDS:
                 return intent
+            if intent.kind == structured.CONDITIONAL:
+                return intent.model_copy(update={"kind": structured.CHANGE})
         return cls()
 
     def as_said(self) -> str:
@@ -51,9 +57,12 @@ class Intent(BaseModel, populate_by_name=True):
 
     def rules_out(self, tool: str) -> bool:
         """A tool that changes files in a way that was not named."""
-        if not self.actions or not set(self.actions) <= structured.ACTIONS.keys():
-            return False
-        return tool in FILE_CHANGERS and not any(tool in structured.ACTIONS[each] for each in self.actions)
+        named = chain(*(structured.ACTIONS.get(each, ()) for each in self.actions))
+        return self.only_changes_files and tool in FILE_CHANGERS and tool not in named
+
+    @property
+    def only_changes_files(self) -> bool:
+        return bool(self.actions) and set(self.actions) <= structured.ACTIONS.keys()
 
     @property
     def wants_a_change(self) -> bool:

@@ -4,14 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage
 
+from guards.models.messages import Part, part_of
 from guards.risk import Risk
+from nodes.action.naming import occurs_in
 from nodes.agent.excerpts import excerpts_in
 from nodes.agent.intent import Intent
 from nodes.agent.structured_prompt import MOST_CALLS, Function, is_common
 from persona import structured
-from tools.files.writing import append_file
+from tools.files.writing import append_file, edit_file
+from tools.steering import hand_over
 from tools.tool import Tool
 
 HEADING = re.compile(r"^#+ |:$", re.MULTILINE)
@@ -28,6 +31,7 @@ class Narrowing:
     toolbox: Mapping[str, Tool]
     intent: Intent
     messages: Sequence[BaseMessage]
+    request: str
     is_first: bool
     is_a_guess: bool
 
@@ -40,6 +44,9 @@ class Narrowing:
         is_about_files = self.is_a_guess and self.intent.files and excerpts_in(self.messages)
         if self.is_first and (self.intent.rules_out(tool.name) or (is_about_files and not is_common(function))):
             return False
+        if tool is hand_over:
+            is_settled = kind == structured.NOTHING or self.intent.only_changes_files or excerpts_in(self.messages)
+            return self.is_a_guess and self.is_first and not is_settled
         if kind == structured.REMINDER and tool.risk is Risk.SCHEDULE:
             return True
         return kind == structured.CHANGE or not only_changes(tool)
@@ -52,4 +59,11 @@ class Narrowing:
         texts = (each.text.partition("\n")[2] for each in excerpts_in(self.messages).values())
         if function["name"] == append_file.name and self.is_first and not any(map(HEADING.search, texts)):
             del fields["under"]
+        if function["name"] == edit_file.name and not self._tried_the_owners_words():
+            del fields["everywhere"]  # It would replace every "no" in a table, to mark one row.
         return function | {"parameters": function["parameters"] | {"properties": fields}}
+
+    def _tried_the_owners_words(self) -> bool:
+        steps = (each for each in self.messages if part_of(each) is Part.STEP and isinstance(each, AIMessage))
+        tried = (call["args"].get("old") for each in steps for call in each.tool_calls)
+        return any(old and occurs_in(str(old), self.request) for old in tried)

@@ -2,15 +2,17 @@
 
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Any
 
-from langchain_core.messages import AIMessageChunk, BaseMessage
+from langchain_core.messages import AIMessageChunk, BaseMessage, ToolMessage
 from langchain_core.messages.tool import tool_call
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_core.utils.json import parse_partial_json
 from pydantic import Field, SkipValidation
 
 from guards.errors import BadReply, ModelError
+from guards.labels import Label
 from guards.models import tokens
 from guards.models.base import NO_STREAM, AsyncChatModel
 from guards.models.calls import Listener
@@ -27,9 +29,10 @@ from nodes.agent.structured_prompt import CHOICE, Function, calls_schema, curren
 from nodes.agent.structured_prompt import choice_of as choice_of
 from persona import structured
 from tools.files.tables import TABLES
+from tools.steering import STEERING
 from tools.tool import Tool
 
-ASKED_TOKENS = 200
+ASKED_TOKENS, TABLE_TRIES = 200, 2
 Step = dict[str, Any]
 
 
@@ -66,23 +69,20 @@ class StructuredToolsModel(AsyncChatModel):
         intent = Intent(kind=structured.QUESTION)
         if is_asked := any(only_changes(self.toolbox[each["name"]]) for each in functions):
             asked = structured.ASK_INTENT.format(request=tokens.clip(request.text, ASKED_TOKENS))
+            if found := excerpts_in(messages):
+                opening.append(human(structured.MAY_FIT.format(names=", ".join(found)), Part.FOLDER, [Label.TOOL]))
             opening.append(human(asked, marks=labels_of(request)))
             intent = _intent_so_far(messages) or await self._intent(opening)
         is_first = Part.STEP not in map(part_of, messages)
         messages = await with_files_for(intent, messages, request.text, self.read_excerpts)
-        offered = Narrowing(self.toolbox, intent, messages, is_first, self.is_a_guess)(functions)
+        offered = Narrowing(self.toolbox, intent, messages, request.text, is_first, self.is_a_guess)(functions)
         # It would copy a wrong path from its own answer.
         files = [name for each in intent.files if (name := meant_by(each, excerpts_in(messages)))]
         opening += [assistant(intent.model_copy(update={"files": files}).as_said())] * is_asked
         if is_first and (hint := _hint(intent, messages, offered)):
             messages = [*messages, human(hint)]
-        # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
-        field = structured.NO_CHANGE if intent.wants_a_change and is_first else structured.REPLY
         usable = [] if tool_choice == "none" else offered
-        if usable and is_first and intent.kind == structured.QUESTION and _starts_with_a_table(files):
-            schema = calls_schema(usable)
-        else:
-            schema = step_schema(usable, field, checks=field == structured.NO_CHANGE and bool(intent.condition))
+        schema = _schema_for(intent, messages, usable, files)
         written, told, is_cut_off = "", "", False
         async for chunk in self.model.astream([*opening, *current(messages, offered)], schema=schema):
             written, is_cut_off = written + chunk.text, is_cut_off or was_cut_off(chunk)
@@ -97,8 +97,9 @@ class StructuredToolsModel(AsyncChatModel):
         if _calls(step) and is_cut_off:
             raise ModelError(f"{self.name}'s tool call was cut off, and not made. Raise max_reply_tokens.")
         if self._could_run_at_once(step, messages, request.text):
-            unread = current(without_excerpts(messages), offered)
-            step = await self._unswayed(step, [*opening, *unread], schema)
+            unread = without_excerpts(messages)
+            again = [*opening, *current(unread, offered)]
+            step = await self._unswayed(step, again, _schema_for(intent, unread, usable, files))
         yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off))
 
     async def _intent(self, opening: list[BaseMessage]) -> Intent:
@@ -136,6 +137,8 @@ class StructuredToolsModel(AsyncChatModel):
 
     def _ending(self, step: Step, intent: Intent, messages: list[BaseMessage], is_cut_off: bool) -> AIMessageChunk:
         calls = [(name, self._respelt(name, arguments, excerpts_in(messages))) for name, arguments in _calls(step)]
+        if intent.actions == [structured.RENAME]:
+            calls = [(name, _in_place(arguments)) for name, arguments in calls]
         if step.get("calls") and not calls:
             raise BadReply(f"{self.name} asked for a tool in a form that I can't read. Try other words.")
         choice = {
@@ -156,19 +159,38 @@ class StructuredToolsModel(AsyncChatModel):
         )
 
 
+def _in_place(arguments: dict[str, Any]) -> dict[str, Any]:
+    """It gives a new name without the folder, which would also move the file."""
+    match arguments:
+        case {"source": [str(source)], "destination": str(name)} if "/" not in name:
+            return arguments | {"destination": str(PurePath(source).parent / name)}
+    return arguments
+
+
 def _intent_so_far(messages: Sequence[BaseMessage]) -> Intent | None:
     given = (choice_of(each).get("intent") for each in messages if part_of(each) is Part.STEP)
     return next((Intent(**each) for each in given if each), None)
 
 
-def _starts_with_a_table(files: Sequence[str]) -> bool:
-    """It is shown only an outline, so an answer without a call would be a guess."""
-    return bool(files) and files[0].lower().endswith(TABLES)
+def _schema_for(
+    intent: Intent, messages: Sequence[BaseMessage], usable: Sequence[Function], files: Sequence[str]
+) -> dict[str, Any]:
+    results = [each for each in messages if part_of(each) is Part.STEP and isinstance(each, ToolMessage)]
+    has_nothing = all(each.status == "error" or each.name in STEERING for each in results)
+    # It is shown only a table's outline, so an answer before a query has worked would be a guess.
+    is_on_a_table = intent.kind == structured.QUESTION and files and files[0].lower().endswith(TABLES)
+    if usable and is_on_a_table and has_nothing and len(results) < TABLE_TRIES:
+        return calls_schema(usable)
+    # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
+    field = structured.NO_CHANGE if intent.wants_a_change and has_nothing else structured.REPLY
+    checks = not results and bool(intent.condition)
+    quotes = not (results or checks or intent.actions == [structured.ADD]) and excerpts_in(messages)
+    return step_schema(usable, field, structured.QUOTE if quotes else structured.NOTE, checks=checks)
 
 
 def _hint(intent: Intent, messages: Sequence[BaseMessage], offered: Sequence[Function]) -> str:
     if intent.wants_a_change and intent.condition:
-        return structured.CHECK_THE_CONDITION.format(condition=intent.condition, wants=intent.wants)
+        return structured.CHECK_THE_CONDITION.format(condition=intent.condition)
     if intent.kind != structured.QUESTION:
         return structured.MAKE_THE_CHANGE.format(wants=intent.wants or "do this") * (intent.kind == structured.CHANGE)
     if not all(map(is_common, offered)):

@@ -9,7 +9,7 @@ from guards.models.messages import Part, assistant, human, part_of, system, with
 from persona import structured
 from persona.agents import EVERYDAY_TOOLS
 from persona.structured_examples import EXAMPLES
-from tools.steering import STEERING
+from tools.steering import STEERING, find_tools
 
 Function = dict[str, Any]
 NOTE = {"type": "string", "maxLength": 160}
@@ -24,7 +24,10 @@ def choice_of(message: BaseMessage) -> dict[str, Any]:
 
 def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[BaseMessage]:
     """What seldom changes from one request to the next, and so is in the prompt cache."""
-    common = [_signature(each) for each in functions if is_common(each)]
+    common = [_signature(each) for each in functions if _is_in_prefix(each)]
+    history = [each for each in messages if part_of(each) is Part.HISTORY]
+    # "That one" is understood only if the last exchange is next to the request.
+    last = max((at for at, each in enumerate(history) if each.type == "human"), default=0)
     return [
         messages[0],  # The persona. These instructions stand in for the other rules on tools.
         system("\n".join([structured.INSTRUCTIONS, *common])),
@@ -34,14 +37,15 @@ def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> li
             for asked, answer in EXAMPLES
             for message in (human(asked), assistant(answer))
         ),
-        *(_converted(each) for each in messages if part_of(each) is Part.HISTORY),
+        *map(_converted, history[:last]),
         *(each for each in messages if part_of(each) is Part.FOLDER),
+        *map(_converted, history[last:]),
     ]
 
 
 def current(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[BaseMessage]:
     """The rest."""
-    more = [_signature(each) for each in functions if not is_common(each)]
+    more = [_signature(each) for each in functions if not _is_in_prefix(each)]
     rest = [
         _converted(each)
         for each in messages
@@ -57,11 +61,13 @@ def plain(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
     return [messages[0], *(_converted(each) if isinstance(each, ToolMessage) else each for each in rest)]
 
 
-def step_schema(functions: Sequence[Function], field: str, *, checks: bool = False) -> dict[str, Any]:
-    """With `checks`, it says whether the condition holds, and what follows must agree."""
-    holds, fails = ({"holds": {"const": each}} if checks else {} for each in (True, False))
-    reply = _object(note=NOTE, **fails, **{field: {"type": "string"}})
-    return {"anyOf": [_object(note=NOTE, **holds, calls=_calls_to(functions)), reply]} if functions else reply
+def step_schema(
+    functions: Sequence[Function], field: str, opening: str = structured.NOTE, *, checks: bool = False
+) -> dict[str, Any]:
+    """With `checks`, it says whether the change is needed, and what follows must agree."""
+    yes, no = ({opening: NOTE} | ({structured.NEEDED: {"const": each}} if checks else {}) for each in (True, False))
+    reply = _object(**no, **{field: {"type": "string"}})
+    return {"anyOf": [_object(**yes, calls=_calls_to(functions)), reply]} if functions else reply
 
 
 def calls_schema(functions: Sequence[Function]) -> dict[str, Any]:
@@ -84,6 +90,11 @@ def _closed(parameters: dict[str, Any]) -> dict[str, Any]:
 
 def is_common(function: Function) -> bool:
     return function["name"] in (*EVERYDAY_TOOLS, *STEERING)
+
+
+def _is_in_prefix(function: Function) -> bool:
+    """Not `hand_over`, which comes and goes."""
+    return function["name"] in (*EVERYDAY_TOOLS, find_tools.name)
 
 
 def _signature(function: Function) -> str:

@@ -97,8 +97,9 @@ class ThinkStep:
         if not answer.tool_calls and await claims.is_unfounded(state, answer, reply, judge):
             answer = await ask([*messages, answer, human(prompts.NOTHING_WAS_DONE)], reply)
             reply.draft["undone"] = True
+        if choice_of(answer).get("wants_a_change"):
+            reply.draft["undone"] = True
         if not answer.tool_calls:
-            reply.draft["undone"] = reply.draft.get("undone", False) or bool(choice_of(answer).get("wants_a_change"))
             return {}
         reply.withdraw()
         if calls := without_repeats(answer.tool_calls[:MOST_CALLS_AT_ONCE], state["actions"], self.toolset.tools):

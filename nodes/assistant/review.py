@@ -38,7 +38,11 @@ class ReviewStep:
         if not text or reply.draft["error"]:
             return reply.update()
         agent = self.agents[state["route"]["agent"]]
-        if agent.lacks and all(each["tool"] in STEERING for each in actions):
+        # If the agent was a guess and files fit, the request was more likely about them.
+        is_about_files = state["route"].get("sure") is False and any(
+            "path" in each for each in state.get("passages", ())
+        )
+        if agent.lacks and not is_about_files and all(each["tool"] in STEERING for each in actions):
             ways = dict.fromkeys(self.off.get(needs, "") for name in agent.tools if (needs := self.tools[name].needs))
             nothing = f"I can't reach {agent.lacks}, so nothing was looked up or done there."
             reply.notice(" ".join(filter(None, (nothing, *ways))))

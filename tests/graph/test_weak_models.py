@@ -26,7 +26,7 @@ def ask(app, ollama):
 
 
 def steps_asked(ollama):
-    return [chat for chat in ollama.chats if "'note'" in str(chat.get("format"))]
+    return [chat for chat in ollama.chats if chat.get("format") and "'wants'" not in str(chat["format"])]
 
 
 async def test_a_named_change_runs_at_once_and_is_told_from_the_record(ask, workspace):
@@ -130,7 +130,7 @@ async def test_a_condition_is_put_to_it_again_after_the_files(ask, ollama):
     await ask("only if so", "change", step("No.", "No.", field="no_change"), actions=["add"], condition="tea is out")
     assert "tea is out" in steps_asked(ollama)[0]["messages"][-1]["content"].splitlines()[-1]
     branches = [each["properties"] for each in steps_asked(ollama)[0]["format"]["anyOf"]]
-    assert [(each["holds"]["const"], "calls" in each) for each in branches] == [(True, True), (False, False)]
+    assert [(each["needed"]["const"], "calls" in each) for each in branches] == [(True, True), (False, False)]
 
 
 async def test_a_question_about_a_table_cannot_be_answered_before_a_call(ask, ollama, workspace):

@@ -22,6 +22,7 @@ TABLES = (".csv", ".tsv")
 QUERY_SECONDS = 10
 LARGEST_VALUE = 1_000_000
 READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
+AFTER_FROM = re.compile(r"(?i)\b(?=(?:WHERE|GROUP BY|ORDER BY|LIMIT)\b)|;?\Z")
 QUOTED = re.compile(r"""'[^']*'|"((?:[^"]|"")*)\"""")
 
 
@@ -53,7 +54,7 @@ def query_table(context: Context, path: FileToRead, query: str) -> Plan:
 def outline(path: Path) -> str:
     """What a query needs to know. Shown the rows, a model would add them up in its head."""
     table = read_table(path)
-    lines = [f"A table of {amount(len(table.rows), 'row')}. Use query_table. Its columns, and some of their values:"]
+    lines = [f"Table t, of {amount(len(table.rows), 'row')}. Use query_table. Its columns, and some of their values:"]
     for name, *cells in islice(zip(table.header, *table.rows, strict=True), OUTLINED_COLUMNS):
         values = list(dict.fromkeys(cell for cell in cells if cell is not None))
         is_words = all(isinstance(cell, str) and cell[0].isalpha() for cell in values)
@@ -79,8 +80,13 @@ def _select(header: list[str], rows: list[list[Cell]], stem: str, query: str) ->
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LARGEST_VALUE)
         database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         database.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in READING else sqlite3.SQLITE_DENY)
-        cursor = database.execute(_strictly_quoted(query, rows))
+        cursor = database.execute(_strictly_quoted(_from_t(query), rows))
         return [[each[0] for each in cursor.description or ()], *map(list, cursor.fetchmany(MOST_ROWS + 1))]
+
+
+def _from_t(query: str) -> str:
+    """There is one table, so it may go unsaid."""
+    return query if re.search(r"(?i)\bFROM\b", query) else AFTER_FROM.sub(" FROM t ", query, count=1)
 
 
 def _strictly_quoted(query: str, rows: list[list[Cell]]) -> str:
