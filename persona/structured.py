@@ -23,22 +23,23 @@ ACTIONS = {
     "delete line": ("edit_file",),
     "delete file": ("delete_file",),
 }
+GIVE_A_NAME = frozenset({RENAME, "move", "copy"})
+WHOLE_FILE = GIVE_A_NAME | {"create folder", "remove file", "delete file"}
 MAY_FIT = "Files that may fit: {names}"
 ASK_INTENT = 'What does this message ask for? "{request}"'
 SAID = "Owner: {request}"
 RESULT = "Result of {tool}:\n{result}"
 MORE_TOOLS = "More tools:"
-NOTE, QUOTE, NEEDED, REPLY, NO_CHANGE = "note", "quote", "needed", "reply", "no_change"
+REPLY, NO_CHANGE = "reply", "no_change"
 INSTRUCTIONS = f"""\
 Answer in JSON. First you are asked what a message asks for. It is one of five kinds:
-- question: they want to know or see something.
+- question: they want to know, see or be told something, and nothing is to be saved.
 - change: they want something written, edited, fixed, moved, deleted, sent or done, even by a hint.
 - {CONDITIONAL}: they want a change only if or unless something is so.
 - reminder: they want a reminder, timer or alarm.
 - nothing: small talk, a request that they took back or put off, or what someone else wants.
 For a change, name its actions ({", ".join(ACTIONS)} or {OTHER}).
-Then give a short note or quote the line that matters, and either "calls" to use tools or words for the owner.
-Words do nothing: only calls do.
+Then give a short note, and either "calls" to use tools or words for the owner. Words do nothing: only calls do.
 Never guess what a file holds. Copy paths exactly. Touch only the files that are meant.
 
 Tools:"""
@@ -54,8 +55,8 @@ def intent(wants: str, kind: str, files: Sequence[str] = (), actions: Sequence[s
 
 
 def step(
-    note: str, reply: str | None = None, calls: Sequence[Call] = (), field: str = REPLY, **first: str | bool
+    note: str, reply: str | None = None, calls: Sequence[Call] = (), field: str = REPLY, needed: bool | None = None
 ) -> str:
     made = [{"name": name, "arguments": arguments} for name, arguments in calls]
-    said = ({NOTE: note} if note or not (made or first) else {}) | first
+    said = ({"note": note} if note or not made else {}) | ({} if needed is None else {"needed": needed})
     return json.dumps(said | ({"calls": made} if made else {field: reply}), ensure_ascii=False)

@@ -56,7 +56,7 @@ _EXCHANGES = [
         "know who has the amp",
         QUESTION,
         [GEAR],
-        step("", "C'est Noor qui l'a.", quote="amp: lent to Noor"),
+        step("It is lent to Noor.", "C'est Noor qui l'a."),
     ),
     _asked("Noor says we ought to get rid of the old demos", "nothing, it is Noor's wish", NOTHING, found=GEAR),
     *_answered(
@@ -65,8 +65,7 @@ _EXCHANGES = [
         CHANGE,
         [GEAR],
         step(
-            "",
-            quote="amp: lent to Noor",
+            "Rewrite its line.",
             calls=[_call("edit_file", path=GEAR, old="amp: lent to Noor", new="amp: lent to Piet")],
         ),
         found=f"{GEAR}, {SONGS}",
@@ -127,8 +126,7 @@ _EXCHANGES = [
         CHANGE,
         [SONGS],
         step(
-            "",
-            quote="- Tide",
+            "Remove a line, and add one.",
             calls=[
                 _call("edit_file", path=SONGS, old="- Tide", new=""),
                 _call("append_file", path=SONGS, content="- Halo", under="# Set 1"),

@@ -14,11 +14,9 @@ from guards.labels import Label
 from guards.models.messages import Part, human, part_of, record_of, with_record
 from guards.paths import PathGuard
 from guards.policy import Policy
-from nodes.action.naming import occurs_in
 from nodes.agent.file_ranking import PLAINLY_NEAR, Excerpt, FileRanker, best_passage
-from nodes.agent.intent import Intent
 from nodes.state import Passage
-from persona import prompts, structured
+from persona import prompts
 from tools.files.survey import survey
 from tools.files.tables import TABLES, outline
 
@@ -93,28 +91,3 @@ class ExcerptReader:
         wanted = dict.fromkeys(meant_by(name, known) for name in names)
         found = (best_passage(request, known[name], name) for name in wanted if name)
         return [as_message(as_passage(each, with_rows=with_rows)) for each in found if each]
-
-
-async def with_files_for(
-    intent: Intent, messages: list[BaseMessage], request: str, read: ExcerptReader | None
-) -> list[BaseMessage]:
-    """The search knows what files hold, and a weak model what their names mean. It is shown the choice of both."""
-    others, shown = without_excerpts(messages), excerpts_in(messages)
-    if not intent.needs_files:
-        return others
-    if not read or Part.FOLDER not in map(part_of, messages):
-        return messages
-    found, is_a_change = list(shown), intent.wants_a_change
-    is_named = any(occurs_in(Path(name).name, request) for name in found)
-    picks = [] if is_named else intent.files
-    # Its own words are English, as the embedder's are, whatever the owner's.
-    picks = picks or ([] if found or intent.actions == [structured.NEW_FILE] else await read.nearest(intent.wants))
-    picked = excerpts_in(await read(picks, request, with_rows=is_a_change))
-    # What else was found would only distract, unless a condition may rest on it.
-    if not (is_named or intent.condition):
-        found = [] if intent.actions == [structured.NEW_FILE] else found[: 1 if picked else None]
-    if is_a_change and (tables := [name for name in found if Path(name).suffix.lower() in TABLES]):
-        shown |= excerpts_in(await read(tables, request, with_rows=True))
-    names = list(dict.fromkeys([*found[:1], *picked, *found]))[:MOST_EXCERPTS]
-    at = next(at for at, each in enumerate(others) if part_of(each) in (Part.ATTACHMENT, Part.REQUEST))
-    return [*others[:at], *((picked | shown)[name] for name in names), *others[at:]]

@@ -58,7 +58,7 @@ class Intent(BaseModel, populate_by_name=True):
     def rules_out(self, tool: str) -> bool:
         """A tool that changes files in a way that was not named."""
         named = chain(*(structured.ACTIONS.get(each, ()) for each in self.actions))
-        return self.only_changes_files and tool in FILE_CHANGERS and tool not in named
+        return bool(self.actions) and tool in FILE_CHANGERS and tool not in named
 
     @property
     def only_changes_files(self) -> bool:

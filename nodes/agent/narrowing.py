@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
 
@@ -13,6 +14,8 @@ from nodes.agent.excerpts import excerpts_in
 from nodes.agent.intent import Intent
 from nodes.agent.structured_prompt import MOST_CALLS, Function, is_common
 from persona import structured
+from tools.files.arranging import delete_file
+from tools.files.tables import TABLES, query_table
 from tools.files.writing import append_file, edit_file
 from tools.steering import hand_over
 from tools.tool import Tool
@@ -47,6 +50,10 @@ class Narrowing:
         if tool is hand_over:
             is_settled = kind == structured.NOTHING or self.intent.only_changes_files or excerpts_in(self.messages)
             return self.is_a_guess and self.is_first and not is_settled
+        if tool is query_table and self.is_first and self.intent.files:
+            return any(each.lower().endswith(TABLES) for each in (*self.intent.files, *excerpts_in(self.messages)))
+        if tool is delete_file and self._tried(tool):  # Told that there is no such file, it would take another.
+            return False
         if kind == structured.REMINDER and tool.risk is Risk.SCHEDULE:
             return True
         return kind == structured.CHANGE or not only_changes(tool)
@@ -63,7 +70,10 @@ class Narrowing:
             del fields["everywhere"]  # It would replace every "no" in a table, to mark one row.
         return function | {"parameters": function["parameters"] | {"properties": fields}}
 
-    def _tried_the_owners_words(self) -> bool:
+    def _tried(self, tool: Tool) -> list[dict[str, Any]]:
         steps = (each for each in self.messages if part_of(each) is Part.STEP and isinstance(each, AIMessage))
-        tried = (call["args"].get("old") for each in steps for call in each.tool_calls)
+        return [call["args"] for each in steps for call in each.tool_calls if call["name"] == tool.name]
+
+    def _tried_the_owners_words(self) -> bool:
+        tried = (each.get("old") for each in self._tried(edit_file))
         return any(old and occurs_in(str(old), self.request) for old in tried)

@@ -22,7 +22,8 @@ from guards.models.text_calls import after_thinking, new_id
 from guards.risk import Risk
 from nodes.action.naming import is_named
 from nodes.agent import intent as intents
-from nodes.agent.excerpts import ExcerptReader, excerpts_in, meant_by, respelt, with_files_for, without_excerpts
+from nodes.agent.excerpts import ExcerptReader, excerpts_in, respelt, without_excerpts
+from nodes.agent.file_choice import with_files_for
 from nodes.agent.intent import Intent
 from nodes.agent.narrowing import Narrowing, only_changes
 from nodes.agent.structured_prompt import CHOICE, Function, calls_schema, current, is_common, plain, prefix, step_schema
@@ -74,10 +75,9 @@ class StructuredToolsModel(AsyncChatModel):
             opening.append(human(asked, marks=labels_of(request)))
             intent = _intent_so_far(messages) or await self._intent(opening)
         is_first = Part.STEP not in map(part_of, messages)
-        messages = await with_files_for(intent, messages, request.text, self.read_excerpts)
+        messages, files = await with_files_for(intent, messages, request.text, self.read_excerpts)
         offered = Narrowing(self.toolbox, intent, messages, request.text, is_first, self.is_a_guess)(functions)
         # It would copy a wrong path from its own answer.
-        files = [name for each in intent.files if (name := meant_by(each, excerpts_in(messages)))]
         opening += [assistant(intent.model_copy(update={"files": files}).as_said())] * is_asked
         if is_first and (hint := _hint(intent, messages, offered)):
             messages = [*messages, human(hint)]
@@ -97,9 +97,8 @@ class StructuredToolsModel(AsyncChatModel):
         if _calls(step) and is_cut_off:
             raise ModelError(f"{self.name}'s tool call was cut off, and not made. Raise max_reply_tokens.")
         if self._could_run_at_once(step, messages, request.text):
-            unread = without_excerpts(messages)
-            again = [*opening, *current(unread, offered)]
-            step = await self._unswayed(step, again, _schema_for(intent, unread, usable, files))
+            unread = current(without_excerpts(messages), offered)
+            step = await self._unswayed(step, [*opening, *unread], schema)
         yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off))
 
     async def _intent(self, opening: list[BaseMessage]) -> Intent:
@@ -183,9 +182,7 @@ def _schema_for(
         return calls_schema(usable)
     # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
     field = structured.NO_CHANGE if intent.wants_a_change and has_nothing else structured.REPLY
-    checks = not results and bool(intent.condition)
-    quotes = not (results or checks or intent.actions == [structured.ADD]) and excerpts_in(messages)
-    return step_schema(usable, field, structured.QUOTE if quotes else structured.NOTE, checks=checks)
+    return step_schema(usable, field, checks=not results and bool(intent.condition))
 
 
 def _hint(intent: Intent, messages: Sequence[BaseMessage], offered: Sequence[Function]) -> str:

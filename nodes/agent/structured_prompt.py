@@ -61,13 +61,11 @@ def plain(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
     return [messages[0], *(_converted(each) if isinstance(each, ToolMessage) else each for each in rest)]
 
 
-def step_schema(
-    functions: Sequence[Function], field: str, opening: str = structured.NOTE, *, checks: bool = False
-) -> dict[str, Any]:
+def step_schema(functions: Sequence[Function], field: str, *, checks: bool = False) -> dict[str, Any]:
     """With `checks`, it says whether the change is needed, and what follows must agree."""
-    yes, no = ({opening: NOTE} | ({structured.NEEDED: {"const": each}} if checks else {}) for each in (True, False))
-    reply = _object(**no, **{field: {"type": "string"}})
-    return {"anyOf": [_object(**yes, calls=_calls_to(functions)), reply]} if functions else reply
+    yes, no = ({"needed": {"const": each}} if checks else {} for each in (True, False))
+    reply = _object(note=NOTE, **no, **{field: {"type": "string"}})
+    return {"anyOf": [_object(note=NOTE, **yes, calls=_calls_to(functions)), reply]} if functions else reply
 
 
 def calls_schema(functions: Sequence[Function]) -> dict[str, Any]:

@@ -34,8 +34,8 @@ def query_table(context: Context, path: FileToRead, query: str) -> Plan:
     def act() -> Result:
         table = read_table(path)
         header, rows = table.header, table.rows
-        about = f"{name} is table t, of {amount(len(rows), 'row')}. Columns: {', '.join(map(_quoted, header))}."
-        about = " ".join([about, *table.notes])
+        about = f"{name} is table t, of {amount(len(rows), 'row')} after its first line."
+        about = " ".join([about, f"Columns: {', '.join(map(_quoted, header))}.", *table.notes])
         start = f"It begins:\n{_as_csv(rows[:SAMPLE_ROWS])}"
         try:
             columns, *found = _select(header, rows, path.stem, query)
