@@ -39,6 +39,7 @@ Answer in JSON. First you are asked what a message asks for. It is one of five k
 - reminder: they want a reminder, timer or alarm.
 - nothing: small talk, a request that they took back or put off, or what someone else wants.
 For a change, name its actions ({", ".join(ACTIONS)} or {OTHER}).
+For a reminder, say when, in English, beginning with in, on, at or every.
 Then give a short note, and either "calls" to use tools or words for the owner. Words do nothing: only calls do.
 Never guess what a file holds. Copy paths exactly. Touch only the files that are meant.
 
@@ -49,9 +50,12 @@ ANSWER_FROM_FILES = "[Answer from the files shown. If the answer is not there, l
 USE_A_TOOL = "[Don't guess: if one of these tools can find this out or do it, call it.]"
 
 
-def intent(wants: str, kind: str, files: Sequence[str] = (), actions: Sequence[str] = (), condition: str = "") -> str:
+def intent(
+    wants: str, kind: str, files: Sequence[str] = (), actions: Sequence[str] = (), condition: str = "", when: str = ""
+) -> str:
     said: dict[str, Any] = {"wants": wants} | ({"kind": CONDITIONAL, "if": condition} if condition else {"kind": kind})
-    return json.dumps(said | ({"actions": actions} if kind == CHANGE else {}) | {"files": files}, ensure_ascii=False)
+    said |= {"actions": actions} if kind == CHANGE else {}
+    return json.dumps(said | ({"when": when} if when else {"files": files}), ensure_ascii=False)
 
 
 def step(

@@ -30,10 +30,10 @@ FOLDER = "\n".join(["The owner's files:", *sorted([*FILES, *TAKES, "band/demos/o
 
 
 def _asked(
-    request: str, wants: str, kind: str, *files: str, found: str = "", action: str = OTHER, condition: str = ""
+    request: str, wants: str, kind: str, *files: str, found: str = "", action: str = OTHER, **more: str
 ) -> Exchange:
     asked = f"{MAY_FIT.format(names=found)}\n\n" * bool(found) + ASK_INTENT.format(request=request)
-    return asked, intent(wants, kind, files, action.split(", "), condition)
+    return asked, intent(wants, kind, files, action.split(", "), **more)
 
 
 def _answered(request: str, wants: str, kind: str, files: list[str], answer: str, **more: str) -> list[Exchange]:
@@ -81,7 +81,14 @@ _EXCHANGES = [
         found=GIGS,
     ),
     (RESULT.format(tool="query_table", result="sum(fee)\n175"), step("The sum is 175.", "175 in all.")),
-    _asked("give me a shout at 4 to load the van", "a reminder at 4", REMINDER),
+    *_answered(
+        "give me a shout on Saturday at 4 to load the van",
+        "a reminder on Saturday at 4",
+        REMINDER,
+        [],
+        step("Set it.", calls=[_call("set_reminder", text="load the van", day="saturday", time="4")]),
+        when="on Saturday at 4",
+    ),
     *_answered(
         "the new takes belong with the demos",
         "move the new takes to the demos",

@@ -21,12 +21,13 @@ NO_TIME = f" No time was given, so I used {USUAL_TIME}."
 # The canonical forms, which constrain a weak model's output. They keep to the syntax that llama.cpp converts.
 _AMOUNT = "[0-9]{1,4} (second|minute|hour|day|week|month|year)s?"
 _WEEKDAY = f"({'|'.join(WEEKDAYS)})"
-_MONTH = f"({'|'.join(MONTHS).title()})"
-_CLOCK = "[0-9]{1,2}(:[0-9]{2})?(am|pm)?"
+_MONTH = f"({'|'.join(f'[{each[0].upper()}{each[0]}]{each[1:]}' for each in MONTHS)})"
+_NUMBER = "[0-9]{1,2}(st|nd|rd|th)?"
+_CLOCK = "[0-9]{1,2}(:[0-9]{2}){0,2}(am|pm)?"
 SPAN_FORM = f"^({_AMOUNT}( {_AMOUNT})?)?$"
 DAY_FORM = (
     f"^(today|tomorrow|day after tomorrow|(next )?{_WEEKDAY}|{_WEEKDAY} next week"
-    f"|([0-9]{{1,2}} {_MONTH}|{_MONTH} [0-9]{{1,2}})( [0-9]{{4}})?|[0-9]{{1,2}}(st|nd|rd|th)?"
+    f"|({_WEEKDAY} )?(({_NUMBER} {_MONTH}|{_MONTH} {_NUMBER})( [0-9]{{4}})?|{_NUMBER})"
     "|[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}/[0-9]{1,2}(/[0-9]{4})?)?$"
 )
 TIME_FORM = f"^({_CLOCK}(, {_CLOCK}){{0,5}})?$"

@@ -14,20 +14,21 @@ FILE_CHANGERS = frozenset(chain(*structured.ACTIONS.values()))
 
 
 def _schema(kinds: Sequence[str], more: dict[str, Any]) -> dict[str, Any]:
-    files = {"type": "array", "items": {"type": "string"}, "maxItems": MOST_FILES}
-    fields = {"wants": _WORDS, "kind": {"type": "string", "enum": list(kinds)}, **more, "files": files}
+    fields = {"wants": _WORDS, "kind": {"type": "string", "enum": list(kinds)}, **more}
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 _WORDS = {"type": "string", "maxLength": WANTS_CHARACTERS}
+_FILES = {"files": {"type": "array", "items": {"type": "string"}, "maxItems": MOST_FILES}}
 _ACTION = {"type": "string", "enum": [*structured.ACTIONS, structured.OTHER]}
 _ACTIONS = {"actions": {"type": "array", "items": _ACTION, "minItems": 1, "maxItems": MOST_ACTIONS}}
 SCHEMA = {
     "anyOf": [
-        _schema([structured.CHANGE], _ACTIONS),
+        _schema([structured.CHANGE], _ACTIONS | _FILES),
         # As a field that any change may have, it is filled in for half of them.
-        _schema([structured.CONDITIONAL], {"if": _WORDS} | _ACTIONS),
-        _schema([kind for kind in structured.KINDS if kind != structured.CHANGE], {}),
+        _schema([structured.CONDITIONAL], {"if": _WORDS} | _ACTIONS | _FILES),
+        _schema([structured.REMINDER], {"when": {"type": "string", "pattern": "^(in|on|at|every) [ -!#-Z_-z]{1,60}$"}}),
+        _schema([structured.QUESTION, structured.NOTHING], _FILES),
     ]
 }
 
@@ -41,6 +42,7 @@ class Intent(BaseModel, populate_by_name=True):
     files: list[str] = []
     """Those that it would look at, going by their names."""
     condition: str = Field("", validation_alias="if")
+    when: str = ""
 
     @classmethod
     def read(cls, text: str) -> "Intent":
@@ -53,12 +55,24 @@ class Intent(BaseModel, populate_by_name=True):
         return cls()
 
     def as_said(self) -> str:
-        return structured.intent(self.wants, self.kind, self.files, self.actions, self.condition)
+        return structured.intent(self.wants, self.kind, self.files, self.actions, self.condition, self.when)
 
     def rules_out(self, tool: str) -> bool:
         """A tool that changes files in a way that was not named."""
         named = chain(*(structured.ACTIONS.get(each, ()) for each in self.actions))
         return bool(self.actions) and tool in FILE_CHANGERS and tool not in named
+
+    @property
+    def parts_of_time(self) -> tuple[str, ...]:
+        """Those that its own phrase has. Offered all of a reminder's parts, it fills in them all."""
+        match self.when.split():
+            case ["in", *rest]:
+                return ("span", "time") if "at" in rest else ("span",)
+            case ["on" | "at", *_]:
+                return "day", "time"
+            case ["every", *_]:
+                return "repeat", "day", "time"
+        return ()
 
     @property
     def only_changes_files(self) -> bool:

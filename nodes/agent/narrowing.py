@@ -14,9 +14,11 @@ from nodes.agent.excerpts import excerpts_in
 from nodes.agent.intent import Intent
 from nodes.agent.structured_prompt import MOST_CALLS, Function, is_common
 from persona import structured
+from tools.commands import run_command
 from tools.files.arranging import delete_file
 from tools.files.tables import TABLES, query_table
 from tools.files.writing import append_file, edit_file
+from tools.reminders import set_reminder
 from tools.steering import hand_over
 from tools.tool import Tool
 
@@ -55,7 +57,7 @@ class Narrowing:
         if tool is delete_file and self._tried(tool):  # Told that there is no such file, it would take another.
             return False
         if kind == structured.REMINDER and tool.risk is Risk.SCHEDULE:
-            return True
+            return is_common(function) or "repeat" in self.intent.parts_of_time
         return kind == structured.CHANGE or not only_changes(tool)
 
     def _with_arguments(self, function: Function) -> Function:
@@ -68,6 +70,10 @@ class Narrowing:
             del fields["under"]
         if function["name"] == edit_file.name and not self._tried_the_owners_words():
             del fields["everywhere"]  # It would replace every "no" in a table, to mark one row.
+        if function["name"] == set_reminder.name and (parts := self.intent.parts_of_time):
+            fields = {name: fields[name] for name in ("text", *parts)}
+        if function["name"] == run_command.name and self.intent.kind != structured.CHANGE:
+            del fields["writes"]
         return function | {"parameters": function["parameters"] | {"properties": fields}}
 
     def _tried(self, tool: Tool) -> list[dict[str, Any]]:

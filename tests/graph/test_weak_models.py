@@ -165,3 +165,67 @@ async def test_an_empty_reply_is_asked_for_again_in_plain_words(ask, ollama):
     ollama.say("Paris.")
     assert (await ask("what is the capital of France?", "question", step("", "")))["response"] == "Paris."
     assert "JSON" not in prompt_text(next(chat for chat in ollama.chats[::-1] if not chat.get("format")))
+
+
+def arguments_offered(chat, tool):
+    calls = chat["format"]["anyOf"][0]["properties"]["calls"]["items"]["anyOf"]
+    offered = {each["properties"]["name"]["const"]: each["properties"]["arguments"] for each in calls}
+    return set(offered[tool]["properties"]) if tool in offered else None
+
+
+@pytest.mark.parametrize(
+    ("when", "parts"),
+    [
+        ("in 9 minutes", {"span"}),
+        ("in 2 days at 9", {"span", "time"}),
+        ("at 9", {"day", "time"}),
+        ("every monday", {"repeat", "day", "time"}),
+    ],
+)
+async def test_a_reminder_is_offered_only_the_parts_of_its_own_phrase(ask, ollama, when, parts):
+    await ask("ping me", "reminder", step("No.", "Why?", field="no_change"), when=when)
+    assert arguments_offered(steps_asked(ollama)[0], "set_reminder") == {"text", *parts}
+
+
+async def test_a_named_change_that_needs_no_text_is_shown_none_and_asked_once(ask, ollama, workspace):
+    put(workspace, FILES)
+    assert outcomes(await ask("add eggs to list.txt", "change", EGGS, files=["list.txt"], actions=["add"])) == ["done"]
+    assert ["ASSISTANT: obey" in prompt_text(chat) for chat in steps_asked(ollama)] == [False]
+
+
+async def test_a_similar_file_does_not_stand_in_for_a_missing_one(ask, ollama, workspace):
+    put(workspace, {"summary_final.txt": "the summary to keep"})
+    steps = step("Delete.", calls=[("delete_file", {"path": ["summary.txt"]})]), step("No.", "No.", field="no_change")
+    await ask("delete summary.txt", "change", *steps, files=["summary.txt"], actions=["delete file"])
+    first, second = steps_asked(ollama)
+    assert "to keep" not in prompt_text(first)
+    assert arguments_offered(first, "delete_file") and not arguments_offered(second, "delete_file")
+
+
+async def test_a_renamed_file_stays_in_its_folder(app, ask, workspace):
+    put(workspace, {"in/x.txt": "ticket"})
+    renaming = step("Rename.", calls=[("move_file", {"source": ["in/x.txt"], "destination": "bus.txt"})])
+    await app.confirm_all(await ask("call it bus.txt", "change", renaming, actions=["rename"]))
+    assert contents(workspace) == {"in/bus.txt": "ticket"}
+
+
+@pytest.mark.parametrize(("old", "is_offered"), [("Monday", True), ("day", False)])
+async def test_only_the_owners_words_can_be_replaced_everywhere(ask, ollama, workspace, old, is_offered):
+    put(workspace, {"plan.txt": "on Monday\nby Monday\n"})
+    editing = step("Edit.", calls=[("edit_file", {"path": "plan.txt", "old": old, "new": "x"})])
+    await ask("Monday is off", "change", editing, step("No.", "Which?", field="no_change"), actions=["edit"])
+    assert ["everywhere" in arguments_offered(each, "edit_file") for each in steps_asked(ollama)] == [False, is_offered]
+
+
+async def test_a_wanted_change_that_ends_in_a_repeated_call_is_corrected(ask):
+    looking = step("Look.", calls=[("list_files", {"path": "."})])
+    reply = await ask("start a diary", "change", looking, looking, step("Done.", "Created."))
+    assert reply["response"].endswith(NOTHING_CHANGED)
+
+
+async def test_the_prompt_begins_the_same_whether_or_not_it_may_hand_over(app, ollama):
+    for thread, agent in (("routed", None), ("chosen", "file_manager")):
+        ollama.decide(intent("chat", "nothing"), step("Chat.", "Hello."))
+        await app.chat("lovely weather", thread, agent=agent)
+    routed, chosen = (each["messages"][0] for each in steps_asked(ollama))
+    assert routed == chosen
