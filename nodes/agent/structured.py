@@ -176,10 +176,11 @@ def _schema_for(
 ) -> dict[str, Any]:
     results = [each for each in messages if part_of(each) is Part.STEP and isinstance(each, ToolMessage)]
     has_nothing = all(each.status == "error" or each.name in STEERING for each in results)
-    # It is shown only a table's outline, so an answer before a query has worked would be a guess.
-    is_on_a_table = intent.kind == structured.QUESTION and files and files[0].lower().endswith(TABLES)
-    if usable and is_on_a_table and has_nothing and len(results) < TABLE_TRIES:
-        return calls_schema(usable)
+    # Of a table it is shown only an outline, and of a missing file nothing, so an answer would be a guess.
+    if usable and intent.kind == structured.QUESTION and files and has_nothing:
+        tries = TABLE_TRIES if files[0].lower().endswith(TABLES) else int(files[0] not in excerpts_in(messages))
+        if len(results) < tries:
+            return calls_schema(usable)
     # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
     field = structured.NO_CHANGE if intent.wants_a_change and has_nothing else structured.REPLY
     return step_schema(usable, field, checks=not results and bool(intent.condition))

@@ -140,6 +140,12 @@ async def test_a_question_about_a_table_cannot_be_answered_before_a_call(ask, ol
     assert ["'reply'" in str(chat["format"]) for chat in ollama.chats[-2:]] == [False, True]
 
 
+async def test_a_question_about_a_missing_file_cannot_be_answered_before_a_call(ask, ollama):
+    reading = step("", calls=[("read_file", {"path": "tax.txt"})])
+    await ask("read tax.txt", "question", reading, step("None.", "There is none."), files=["tax.txt"])
+    assert ["'reply'" in str(chat["format"]) for chat in steps_asked(ollama)] == [False, True]
+
+
 async def test_a_pick_in_the_wrong_folder_is_shown_and_told_back_by_its_true_path(ask, ollama, workspace):
     put(workspace, {"home/zq.txt": "plough: 0177\n"})
     await ask("le numéro ?", "question", step("Seen.", "0177."), files=["papers/zq.txt", "invented.txt"])
