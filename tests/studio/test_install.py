@@ -1,5 +1,6 @@
 """Installed as an owner would, outside the checkout, with uv and with pipx."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -69,7 +70,8 @@ def test_a_wheel_through_uv_sets_up_chats_and_opens_studio(source, tmp_path):
     }
     with installed(tmp_path, BIN / "uv", "tool", "install", "--quiet", wheel, **models) as shell:
         shell.write_config("[models]\nprivate_ollama = true\nmax_reply_tokens = 200")
-        reply = shell.json("--yes", "ask", "What is the capital of France?")
+        # Whatever its exit code, since this model may call a tool that fails.
+        reply = json.loads(shell.run("--yes", "ask", "What is the capital of France?", "--json").stdout)
         assert reply["response"] and reply["model_used"] == TINY_BACKBONE
         with shell.http() as http:
             assert http.get("/console/main.js").is_success

@@ -1,6 +1,7 @@
 """`jarvis voice` itself, between a virtual microphone and a virtual speaker."""
 
 import json
+import re
 import time
 
 import psutil
@@ -49,7 +50,7 @@ def test_the_whole_way_with_real_whisper_ollama_and_kokoro(tmp_path, room):
         request, reply = shell.json("threads", "export")["messages"]
         assert "capital of france" in request["text"].lower() and "private:voice" in request["labels"]
         written, said = (
-            set(text.lower().replace(".", " ").replace(",", " ").split())
+            set(re.findall(r"\w+", text.lower()))
             for text in (reply["text"], voices.whisper().transcribe(room.sound_since(began)))
         )
         assert reply["model"] != "none" and len(written & said) >= len(written) / 2
