@@ -91,7 +91,7 @@ class StructuredToolsModel(AsyncChatModel):
                 told = reply
         if not (step := _parsed(written)) and "{" not in written:  # A server may ignore the schema.
             yield ChatGenerationChunk(message=AIMessageChunk(content=written))
-        elif not (told or step.get("calls") or intent.wants_a_change):  # The smallest models can't talk in JSON.
+        elif not (told or step.get("calls")):  # The smallest models can't talk in JSON.
             async for chunk in self.model.astream(plain(messages)):
                 yield ChatGenerationChunk(message=AIMessageChunk(content=chunk.text))
         if _calls(step) and is_cut_off:
