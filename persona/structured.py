@@ -7,11 +7,12 @@ from typing import Any
 Call = tuple[str, dict[str, Any]]
 QUESTION, CHANGE, REMINDER, NOTHING = KINDS = ("question", "change", "reminder", "nothing")
 CONDITIONAL = "conditional"
-ADD, NEW_FILE, RENAME, OTHER = "add", "create file", "rename", "other"
+ADD, EDIT, NEW_FILE, RENAME, OTHER = "add", "edit", "create file", "rename", "other"
 # Each action, and the tools for it among those that change files.
 ACTIONS = {
     ADD: ("append_file", "edit_file"),
-    "edit": ("edit_file", "append_file"),
+    EDIT: ("edit_file", "append_file"),
+    "mark done": ("edit_file",),
     "remove line": ("edit_file",),
     "remove file": ("delete_file",),
     NEW_FILE: ("write_file",),
@@ -23,6 +24,27 @@ ACTIONS = {
     "delete line": ("edit_file",),
     "delete file": ("delete_file",),
 }
+OPEN = "read web page"
+# Actions, and places to look, whose tool an agent may have to find first.
+ERRANDS = {
+    "run": "run_command",
+    "send mail": "send_mail",
+    "draft mail": "draft_mail",
+    "use website": "browse",
+    OPEN: "fetch_page",
+}
+SOURCES = {
+    "folder listing": "list_files",
+    "mail": "search_mail",
+    "calendar": "read_calendar",
+    "web": "search_web",
+    "computer": "system_report",
+}
+APP, CHAT, KNOWLEDGE = "app", "this chat", "general knowledge"
+# Once it has said "change", it needs a way back, or the schema turns these into an edit.
+TELLING = ("list", "read", "summarize", "explain", "calculate")
+ALL_ACTIONS = (*ACTIONS, *ERRANDS, *TELLING)
+ALL_SOURCES = (*SOURCES, APP, CHAT, KNOWLEDGE)
 GIVE_A_NAME = frozenset({RENAME, "move", "copy"})
 WHOLE_FILE = GIVE_A_NAME | {"create folder", "remove file", "delete file"}
 MAY_FIT = "Files that may fit: {names}"
@@ -38,29 +60,41 @@ Answer in JSON. First you are asked what a message asks for. It is one of five k
 - {CONDITIONAL}: they want a change only if or unless something is so.
 - reminder: they want a reminder, timer or alarm.
 - nothing: small talk, a request that they took back or put off, or what someone else wants.
-For a change, name its actions ({", ".join(ACTIONS)} or {OTHER}).
+For a change, name its actions ({", ".join(ALL_ACTIONS)} or {OTHER}).
+For a question that no file answers, name its source ({", ".join(ALL_SOURCES)}).
 For a reminder, say when, in English, beginning with in, on, at or every.
-Then give a short note, and either "calls" to use tools or words for the owner. Words do nothing: only calls do.
-Never guess what a file holds. Copy paths exactly. Touch only the files that are meant.
+Then give either "calls" to use tools, or a full answer for the owner. Words do nothing: only calls do.
+Never guess what a file holds. Copy paths exactly, and start a new one at the workspace, without a "/".
+Touch only the files that are meant.
+
+Tools:"""
+TOOL_INSTRUCTIONS = """\
+Answer in JSON. Say what the owner wants. Then note whether a tool does exactly that and they gave all that it \
+requires. If so, call it. If not, reply in words. Never make up an argument: what the owner didn't say is null.
 
 Tools:"""
 MAKE_THE_CHANGE = "[Make all the calls to {wants}.]"
 CHECK_THE_CONDITION = "[In the note, quote the line that tells whether {condition}. Then say if a change is needed.]"
 ANSWER_FROM_FILES = "[Answer from the files shown. If the answer is not there, look for it with a tool.]"
+SET_THE_REMINDER = "[Set it {when}.]"
+REPLY_OR_GO_ON = "[If that is enough, reply to the owner with what it says. If not, take the next step.]"
+GO_ON = "[Take the next step to {wants}. If it is done, tell the owner.]"
+READ_A_PAGE = "[Open the page that is most likely to help.]"
+EXAMPLES_END = "[Those were examples, about things that don't exist. The real conversation starts here.]"
 USE_A_TOOL = "[Don't guess: if one of these tools can find this out or do it, call it.]"
 
 
-def intent(
-    wants: str, kind: str, files: Sequence[str] = (), actions: Sequence[str] = (), condition: str = "", when: str = ""
-) -> str:
+def intent(wants: str, kind: str, files: Sequence[str] = (), actions: Sequence[str] = (), **more: str) -> str:
+    """`more` may have a `condition`, a `when` or a `source`."""
+    condition, when, source = (more.get(each) for each in ("condition", "when", "source"))
     said: dict[str, Any] = {"wants": wants} | ({"kind": CONDITIONAL, "if": condition} if condition else {"kind": kind})
     said |= {"actions": actions} if kind == CHANGE else {}
-    return json.dumps(said | ({"when": when} if when else {"files": files}), ensure_ascii=False)
+    said |= {"when": when} if when else {"files": files}
+    return json.dumps(said | ({"source": source} if source else {}), ensure_ascii=False)
 
 
-def step(
-    note: str, reply: str | None = None, calls: Sequence[Call] = (), field: str = REPLY, needed: bool | None = None
-) -> str:
+def step(reply: str = "", calls: Sequence[Call] = (), field: str = REPLY, **notes: str) -> str:
+    """Notes weigh a condition, or whether a tool fits."""
     made = [{"name": name, "arguments": arguments} for name, arguments in calls]
-    said = ({"note": note} if note or not made else {}) | ({} if needed is None else {"needed": needed})
+    said = notes | {"needed": bool(made)} if notes else {}
     return json.dumps(said | ({"calls": made} if made else {field: reply}), ensure_ascii=False)

@@ -20,15 +20,14 @@ NO_TIME = f" No time was given, so I used {USUAL_TIME}."
 
 # The canonical forms, which constrain a weak model's output. They keep to the syntax that llama.cpp converts.
 _AMOUNT = "[0-9]{1,4} (second|minute|hour|day|week|month|year)s?"
-_WEEKDAY = f"({'|'.join(WEEKDAYS)})"
-_MONTH = f"({'|'.join(f'[{each[0].upper()}{each[0]}]{each[1:]}' for each in MONTHS)})"
+_WEEKDAY, _MONTH = (f"({'|'.join(f'[{n[0].upper()}{n[0]}]{n[1:]}' for n in names)})" for names in (WEEKDAYS, MONTHS))
 _NUMBER = "[0-9]{1,2}(st|nd|rd|th)?"
 _CLOCK = "[0-9]{1,2}(:[0-9]{2}){0,2}(am|pm)?"
 SPAN_FORM = f"^({_AMOUNT}( {_AMOUNT})?)?$"
 DAY_FORM = (
     f"^(today|tomorrow|day after tomorrow|(next )?{_WEEKDAY}|{_WEEKDAY} next week"
-    f"|({_WEEKDAY} )?(({_NUMBER} {_MONTH}|{_MONTH} {_NUMBER})( [0-9]{{4}})?|{_NUMBER})"
-    "|[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}/[0-9]{1,2}(/[0-9]{4})?)?$"
+    f"|({_WEEKDAY},? )?(the )?(({_NUMBER} (of )?{_MONTH}|{_MONTH} {_NUMBER})(,? [0-9]{{4}})?|{_NUMBER})"
+    "|[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}/[0-9]{1,2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{2}([0-9]{2})?)?$"
 )
 TIME_FORM = f"^({_CLOCK}(, {_CLOCK}){{0,5}})?$"
 REPEAT_FORM = (
@@ -37,7 +36,9 @@ REPEAT_FORM = (
 )
 
 Span = Annotated[str, Field(description="from now: 25 minutes, 2 days", json_schema_extra={"pattern": SPAN_FORM})]
-Day = Annotated[str, Field(description="tomorrow, friday, 3 April", json_schema_extra={"pattern": DAY_FORM})]
+Day = Annotated[
+    str, Field(description="today, Friday, Tuesday the 9th, 3 April 2031", json_schema_extra={"pattern": DAY_FORM})
+]
 Time = Annotated[str, Field(description="21:00, 9am", json_schema_extra={"pattern": TIME_FORM})]
 Repeat = Annotated[
     str, Field(description="daily, weekdays, monday, every 2 hours", json_schema_extra={"pattern": REPEAT_FORM})

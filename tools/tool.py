@@ -73,6 +73,8 @@ class Tool:
     public: bool = False
     needs: Service | None = None
     repeatable: bool = False
+    remote: bool = False
+    """Whether it is an MCP server's."""
 
     def for_model(self) -> dict[str, Any]:
         function = {"name": self.name, "description": self.description, "parameters": self.parameters.schema()}

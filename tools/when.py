@@ -28,7 +28,7 @@ NTH = r"(?:the )?(\d{1,2})(?:st|nd|rd|th)?"
 DAY_FIRST = rf"{NTH}(?: (?:of )?({MONTH})(?:,? (\d{{4}}))?)?"
 MONTH_FIRST = rf"({MONTH}) {NTH}(?:,? (\d{{4}}))?"
 ISO_DATE = r"(\d{4})[-/](\d\d?)[-/](\d\d?)"
-NUMERIC_DATE = r"(\d\d?)(?:/|[-.](?=\d\d?[-.]))(\d\d?)(?:[-./](\d{4}))?"
+NUMERIC_DATE = r"(\d\d?)(?:/|[-.](?=\d\d?[-.]))(\d\d?)(?:[-./](\d{4}|\d\d))?"
 DATE = rf"(?:(?P<weekday>{WEEKDAY}),? )?(?P<date>{DAY_FIRST}|{MONTH_FIRST}|{ISO_DATE}|{NUMERIC_DATE})"
 NEXT_WEEK = rf"next week,? (?:on )?({WEEKDAY})|({WEEKDAY}),? (?:of )?next week"
 DAY = rf"(?:on )?(?:(?:the )?(?:{'|'.join(NEAR_DAYS)})|(?:this |next )?(?:{WEEKDAY})|{NEXT_WEEK}|{DATE})"
@@ -250,7 +250,7 @@ def _fields(words: str) -> tuple[str | None, int | None, int]:
     month, number = sorted((int(found[1]), int(found[2])))
     if month < number <= 12:
         raise BadInput(f"'{words}' could have the day or the month first. Ask the owner which month is meant.")
-    return found[3], month, number
+    return found[3] and f"20{found[3]}"[-4:], month, number
 
 
 def _number(name: str, names: list[str]) -> int:

@@ -18,14 +18,15 @@ from nodes.agent.file_ranking import PLAINLY_NEAR, Excerpt, FileRanker, best_pas
 from nodes.state import Passage
 from persona import prompts
 from tools.files.survey import survey
-from tools.files.tables import TABLES, outline
+from tools.files.tables import is_table, outline
 
 MOST_EXCERPTS = 3
+HEADING = re.compile(r"^#+ |:$")
 
 
 def as_passage(found: Excerpt, *, with_rows: bool = False) -> Passage:
     text = prompts.excerpt(found.name, found.text, whole=found.is_whole)
-    if found.path.suffix.lower() in TABLES and not with_rows:
+    if is_table(found.path) and not with_rows:
         with suppress(JarvisError, OSError):
             text = prompts.excerpt(found.name, outline(found.path), whole=True)
     marks = [Label.TOOL.value, Label.UNTRUSTED.value]
@@ -42,6 +43,20 @@ def excerpts_in(messages: Sequence[BaseMessage]) -> dict[str, BaseMessage]:
 
 def without_excerpts(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
     return [each for each in messages if part_of(each) is not Part.EXCERPT]
+
+
+def lines_of(excerpt: BaseMessage) -> list[str]:
+    """Without its name and quotes."""
+    return excerpt.text.split("\n")[2:-1]
+
+
+def is_whole(excerpt: BaseMessage) -> bool:
+    name = str(record_of(excerpt).get("path"))
+    return excerpt.text == prompts.excerpt(name, "\n".join(lines_of(excerpt)), whole=True)
+
+
+def has_headings(excerpt: BaseMessage) -> bool:
+    return any(map(HEADING.search, lines_of(excerpt)))
 
 
 def respelt(name: str, known: Iterable[str]) -> str:
@@ -75,6 +90,17 @@ class ExcerptReader:
             _, guard = await asyncio.to_thread(self.load_guard)
             ranked = await self.ranker.best(query, (await asyncio.to_thread(survey, guard)).files, (), guard)
             return [each.name for each, score in ranked[:1] if score >= PLAINLY_NEAR]
+        return []
+
+    async def imported_by(self, name: str, excerpt: BaseMessage) -> list[str]:
+        """The other files of its language and project that it names."""
+        with suppress(JarvisError):
+            _, guard = await asyncio.to_thread(self.load_guard)
+            source, text = Path(name), "\n".join(lines_of(excerpt))
+            project = source.parent.parent if len(source.parts) > 2 else source.parent
+            files = (Path(guard.show(each)) for each in (await asyncio.to_thread(survey, guard)).files)
+            kin = (each for each in files if each.suffix == source.suffix and each.is_relative_to(project))
+            return [str(each) for each in kin if each != source and re.search(rf"\b{re.escape(each.stem)}\b", text)]
         return []
 
     async def __call__(self, names: Sequence[str], request: str, with_rows: bool) -> list[BaseMessage]:

@@ -1,6 +1,5 @@
 """Which files a weak model is shown. The search knows what files hold, and the model what their names mean."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,12 +7,20 @@ from langchain_core.messages import BaseMessage
 
 from guards.models.messages import Part, part_of
 from nodes.action.naming import occurs_in
-from nodes.agent.excerpts import MOST_EXCERPTS, ExcerptReader, excerpts_in, meant_by, without_excerpts
+from nodes.agent.excerpts import (
+    MOST_EXCERPTS,
+    ExcerptReader,
+    excerpts_in,
+    has_headings,
+    lines_of,
+    meant_by,
+    without_excerpts,
+)
 from nodes.agent.intent import Intent
 from persona import structured
-from tools.files.tables import TABLES
+from tools.files.tables import is_table
 
-LAYOUT = re.compile(r"^#+ |:$|^\s*[-*] ", re.MULTILINE)
+TEST_FILES = ("test_*.py", "*_test.*", "*.test.*")
 
 
 async def with_files_for(
@@ -29,6 +36,8 @@ async def with_files_for(
     files = [name for each in intent.files if (name := meant_by(each, shown) or each * (each in typed))]
     if _names_are_enough(intent, files, shown, request):
         return others, files
+    if read and (sources := await _tested_by(intent, shown, request, read)):
+        shown, files = dict(list(shown.items())[:1]) | sources, list(sources)
     at = next(at for at, each in enumerate(others) if part_of(each) in (Part.ATTACHMENT, Part.REQUEST))
     return [*others[:at], *shown.values(), *others[at:]], files
 
@@ -46,9 +55,19 @@ async def _chosen(
     # What else was found would only distract, unless a condition may rest on it.
     if not (is_named or intent.condition):
         found = [] if is_new else found[: 1 if picked else None]
-    if is_a_change and (tables := [name for name in found if name.lower().endswith(TABLES)]):
+    if is_a_change and (tables := [name for name in found if is_table(name)]):
         shown = shown | excerpts_in(await read(tables, request, with_rows=True))
     return {name: (picked | shown)[name] for name in list(dict.fromkeys([*found[:1], *picked, *found]))[:MOST_EXCERPTS]}
+
+
+async def _tested_by(
+    intent: Intent, shown: Mapping[str, BaseMessage], request: str, read: ExcerptReader
+) -> dict[str, BaseMessage]:
+    """Told to mend a failing test, it would change the test, unless it is pointed at the code."""
+    for name in list(shown)[:1] * (intent.actions == [structured.EDIT]):
+        if any(map(Path(name).match, TEST_FILES)) and not occurs_in(Path(name).name, request):
+            return excerpts_in(await read((await read.imported_by(name, shown[name]))[:1], request, with_rows=False))
+    return {}
 
 
 def _names_are_enough(intent: Intent, files: Sequence[str], shown: Mapping[str, BaseMessage], request: str) -> bool:
@@ -58,8 +77,11 @@ def _names_are_enough(intent: Intent, files: Sequence[str], shown: Mapping[str, 
         return False
     if not (known := [each for each in files if each in shown]):
         # Unless the name is a new one, there is no such file, and it would take a similar one for it.
-        return not structured.GIVE_A_NAME.intersection(intent.actions)
-    texts = (shown[each].text.partition("\n")[2] for each in known)
-    is_laid_out = any(each.lower().endswith(TABLES) for each in known) or any(map(LAYOUT.search, texts))
+        return intent.actions[:1] == [structured.NEW_FILE] or structured.GIVE_A_NAME.isdisjoint(intent.actions)
+    is_laid_out = any(is_table(each) or has_headings(shown[each]) or _has_bullets(shown[each]) for each in known)
     blind = structured.WHOLE_FILE if is_laid_out else structured.WHOLE_FILE | {structured.ADD}
     return bool(intent.actions) and blind.issuperset(intent.actions)
+
+
+def _has_bullets(excerpt: BaseMessage) -> bool:
+    return any(line.lstrip().startswith(("- ", "* ")) for line in lines_of(excerpt))

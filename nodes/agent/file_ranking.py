@@ -15,7 +15,7 @@ from guards.paths import PathGuard
 from memory.relevance import Gauge, word_scores
 from memory.words import stems
 from tools.files.documents import DOCUMENTS, read_any
-from tools.files.tables import TABLES
+from tools.files.tables import is_table
 
 PASSAGE_CHARACTERS, MOST_PASSAGES = 700, 8
 MOST_FILES, LARGEST_FILE = 1000, 300_000
@@ -107,7 +107,7 @@ def _excerpts_of(path: Path, name: str) -> list[Excerpt]:
         text = read_any(path).strip()
     except JarvisError:
         return []
-    most = 1 if path.suffix.lower() in TABLES else MOST_PASSAGES
+    most = 1 if is_table(path) else MOST_PASSAGES
     parts, rest = list[str](), text
     while len(parts) < most and (rest or not parts):
         end = len(rest) if len(rest) <= PASSAGE_CHARACTERS else rest.rfind("\n", 0, PASSAGE_CHARACTERS) + 1

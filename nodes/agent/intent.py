@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from nodes.agent.structured_prompt import object_of
 from persona import structured
 
 MOST_FILES, MOST_ACTIONS, WANTS_CHARACTERS, TOKENS = 2, 3, 80, 160
@@ -14,21 +15,23 @@ FILE_CHANGERS = frozenset(chain(*structured.ACTIONS.values()))
 
 
 def _schema(kinds: Sequence[str], more: dict[str, Any]) -> dict[str, Any]:
-    fields = {"wants": _WORDS, "kind": {"type": "string", "enum": list(kinds)}, **more}
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+    return object_of(wants=_WORDS, kind={"type": "string", "enum": list(kinds)}, **more)
 
 
 _WORDS = {"type": "string", "maxLength": WANTS_CHARACTERS}
 _FILES = {"files": {"type": "array", "items": {"type": "string"}, "maxItems": MOST_FILES}}
-_ACTION = {"type": "string", "enum": [*structured.ACTIONS, structured.OTHER]}
+_ACTION = {"type": "string", "enum": [*structured.ALL_ACTIONS, structured.OTHER]}
 _ACTIONS = {"actions": {"type": "array", "items": _ACTION, "minItems": 1, "maxItems": MOST_ACTIONS}}
+_SOURCE = {"type": "string", "enum": list(structured.ALL_SOURCES)}
 SCHEMA = {
     "anyOf": [
         _schema([structured.CHANGE], _ACTIONS | _FILES),
         # As a field that any change may have, it is filled in for half of them.
         _schema([structured.CONDITIONAL], {"if": _WORDS} | _ACTIONS | _FILES),
         _schema([structured.REMINDER], {"when": {"type": "string", "pattern": "^(in|on|at|every) [ -!#-Z_-z]{1,60}$"}}),
-        _schema([structured.QUESTION, structured.NOTHING], _FILES),
+        _schema([structured.QUESTION], {"files": _FILES["files"] | {"minItems": 1}}),
+        _schema([structured.QUESTION], {"files": _FILES["files"] | {"maxItems": 0}, "source": _SOURCE}),
+        _schema([structured.NOTHING], _FILES),
     ]
 }
 
@@ -43,24 +46,34 @@ class Intent(BaseModel, populate_by_name=True):
     """Those that it would look at, going by their names."""
     condition: str = Field("", validation_alias="if")
     when: str = ""
+    source: str = ""
 
     @classmethod
     def read(cls, text: str) -> "Intent":
         """An answer that can't be read rules nothing out."""
         with suppress(ValidationError):
-            if (intent := cls.model_validate_json(text)).kind in structured.KINDS:
+            intent = cls.model_validate_json(text)
+            if intent.actions and set(intent.actions) <= {*structured.TELLING, structured.OPEN}:
+                return intent.model_copy(update={"kind": structured.QUESTION, "condition": ""})
+            if intent.kind in structured.KINDS:
                 return intent
             if intent.kind == structured.CONDITIONAL:
                 return intent.model_copy(update={"kind": structured.CHANGE})
         return cls()
 
     def as_said(self) -> str:
-        return structured.intent(self.wants, self.kind, self.files, self.actions, self.condition, self.when)
+        return structured.intent(**self.model_dump())
 
     def rules_out(self, tool: str) -> bool:
         """A tool that changes files in a way that was not named."""
         named = chain(*(structured.ACTIONS.get(each, ()) for each in self.actions))
         return bool(self.actions) and tool in FILE_CHANGERS and tool not in named
+
+    @property
+    def errand_tools(self) -> list[str]:
+        """Those for what it named, beyond files."""
+        tools = (*map(structured.ERRANDS.get, self.actions), structured.SOURCES.get(self.source))
+        return [each for each in tools if each]
 
     @property
     def parts_of_time(self) -> tuple[str, ...]:

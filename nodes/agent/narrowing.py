@@ -1,34 +1,52 @@
 """Which tools, and which of their arguments, a weak model may use in one step. What is not offered can't be misused."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from guards.models.messages import Part, part_of
 from guards.risk import Risk
 from nodes.action.naming import occurs_in
-from nodes.agent.excerpts import excerpts_in
+from nodes.agent.calls import COMMANDS
+from nodes.agent.excerpts import excerpts_in, has_headings, is_whole, lines_of
 from nodes.agent.intent import Intent
 from nodes.agent.structured_prompt import MOST_CALLS, Function, is_common
 from persona import structured
+from tools.browser.steps import browse, fill_field, follow_link, press_button, read_open_page
 from tools.commands import run_command
 from tools.files.arranging import delete_file
-from tools.files.tables import TABLES, query_table
+from tools.files.tables import is_table, query_table
 from tools.files.writing import append_file, edit_file
-from tools.reminders import set_reminder
-from tools.steering import hand_over
+from tools.mail.messages import read_mail, send_draft
+from tools.reminders import list_reminders, set_reminder
+from tools.settings import Service
+from tools.steering import STEERING, hand_over
 from tools.tool import Tool
+from tools.web.pages import fetch_page
+from tools.web.search import results_in as found_in
+from tools.web.search import search_web
+from tools.web.sites import ADDRESS
 
-HEADING = re.compile(r"^#+ |:$", re.MULTILINE)
 PATHS = {"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": MOST_CALLS}
+# Told that there is no such file or day, it would take another. The owner should choose.
+ONE_TRY = (delete_file.name, set_reminder.name)
+# These take what an earlier result gave, which it would make up.
+LATER_TOOLS = (read_mail, send_draft, read_open_page, follow_link, fill_field, press_button)
+LATER_ARGUMENTS = ("page", "reply_to_number")
 
 
 def only_changes(tool: Tool) -> bool:
     """A browser's or an MCP server's tool may be the way to an answer, whatever its risk."""
     return tool.risk is not Risk.READ and not tool.untrusted
+
+
+def results_in(messages: Sequence[BaseMessage]) -> list[ToolMessage]:
+    """Of this request's calls, but for those that only found tools or an agent."""
+    steps = (each for each in messages if part_of(each) is Part.STEP and isinstance(each, ToolMessage))
+    return [each for each in steps if each.name not in STEERING]
 
 
 @dataclass(frozen=True)
@@ -37,49 +55,93 @@ class Narrowing:
     intent: Intent
     messages: Sequence[BaseMessage]
     request: str
-    is_first: bool
     is_a_guess: bool
 
     def __call__(self, functions: Sequence[Function]) -> list[Function]:
+        if any(each.name in ONE_TRY and each.status == "error" for each in self._results):
+            return []
+        openers = [fetch_page.name, browse.name] if self.intent.kind == structured.QUESTION else [browse.name]
+        if (pages := self._pages) and (opening := [each for each in functions if each["name"] in openers]):
+            address = {"properties": {"url": {"type": "string", "enum": pages}}}
+            return [each | {"parameters": each["parameters"] | address} for each in opening]
         return [self._with_arguments(each) for each in functions if self._suits(each)]
+
+    @property
+    def _pages(self) -> list[str]:
+        """Those that the owner gave, or a search has just found. It would guess from an address or a snippet."""
+        if not self._results:
+            return ADDRESS.findall(self.request) if self.intent.needs_files and not self.intent.files else []
+        last = self._results[-1]
+        return [each.url for each in found_in(last.text)] if last.name == search_web.name else []
+
+    @cached_property
+    def _has_looked(self) -> bool:
+        results = (each for each in self.messages if isinstance(each, ToolMessage))
+        return any(each.name not in STEERING and each.status != "error" for each in results)
+
+    @cached_property
+    def _results(self) -> list[ToolMessage]:
+        return results_in(self.messages)
+
+    @cached_property
+    def _shown(self) -> dict[str, BaseMessage]:
+        return excerpts_in(self.messages)
+
+    @cached_property
+    def _services(self) -> list[Service]:
+        named = (self.toolbox[each].needs for each in self.intent.errand_tools if each in self.toolbox)
+        return [each for each in named if each and self.intent.wants_a_change]
 
     def _suits(self, function: Function) -> bool:
         tool, kind = self.toolbox[function["name"]], self.intent.kind
-        # It would use a wrong agent's tools, just for being there.
-        is_about_files = self.is_a_guess and self.intent.files and excerpts_in(self.messages)
-        if self.is_first and (self.intent.rules_out(tool.name) or (is_about_files and not is_common(function))):
-            return False
+        if kind == structured.REMINDER:
+            is_for_now = is_common(function) or "repeat" in self.intent.parts_of_time
+            return tool is list_reminders or (tool.risk is Risk.SCHEDULE and is_for_now)
         if tool is hand_over:
-            is_settled = kind == structured.NOTHING or self.intent.only_changes_files or excerpts_in(self.messages)
-            return self.is_a_guess and self.is_first and not is_settled
-        if tool is query_table and self.is_first and self.intent.files:
-            return any(each.lower().endswith(TABLES) for each in (*self.intent.files, *excerpts_in(self.messages)))
-        if tool is delete_file and self._tried(tool):  # Told that there is no such file, it would take another.
+            is_named = self.intent.only_changes_files or self.intent.errand_tools or self.intent.source
+            is_settled = kind == structured.NOTHING or is_named or self._shown
+            return self.is_a_guess and not (is_settled or Part.STEP in map(part_of, self.messages))
+        # Having named the browser, it would still turn to the mail.
+        if (services := self._services[:1]) and tool.needs not in (None, *services):
             return False
-        if kind == structured.REMINDER and tool.risk is Risk.SCHEDULE:
-            return is_common(function) or "repeat" in self.intent.parts_of_time
+        if (tool in LATER_TOOLS and not self._has_looked) or not (self._results or self._suits_at_first(function)):
+            return False
         return kind == structured.CHANGE or not only_changes(tool)
 
+    def _suits_at_first(self, function: Function) -> bool:
+        name = function["name"]
+        if name == query_table.name and (self.intent.files or self._shown):
+            return any(map(is_table, (*self.intent.files, *self._shown)))
+        # It would use a wrong agent's tools, just for being there.
+        if self.intent.files and self._shown and not (is_common(function) or self.intent.errand_tools):
+            return not (self.is_a_guess or (name in COMMANDS and self.intent.only_changes_files))
+        return not self.intent.rules_out(name)
+
     def _with_arguments(self, function: Function) -> Function:
-        fields = dict(function["parameters"]["properties"])
+        name, fields = function["name"], dict(function["parameters"]["properties"])
         # It lists every file in one call, where it would stop after the first of several calls.
-        paths = self.toolbox[function["name"]].parameters.paths
-        fields |= {name: PATHS for name, kind in paths.items() if kind.what == "several"}
-        texts = (each.text.partition("\n")[2] for each in excerpts_in(self.messages).values())
-        if function["name"] == append_file.name and self.is_first and not any(map(HEADING.search, texts)):
+        fields |= {key: PATHS for key, kind in self.toolbox[name].parameters.paths.items() if kind.what == "several"}
+        if not self._has_looked:
+            later = set(LATER_ARGUMENTS) - set(function["parameters"].get("required", ()))
+            fields = {key: field for key, field in fields.items() if key not in later}
+        if name == append_file.name and not (self._results or any(map(has_headings, self._shown.values()))):
             del fields["under"]
-        if function["name"] == edit_file.name and not self._tried_the_owners_words():
-            del fields["everywhere"]  # It would replace every "no" in a table, to mark one row.
-        if function["name"] == set_reminder.name and (parts := self.intent.parts_of_time):
-            fields = {name: fields[name] for name in ("text", *parts)}
-        if function["name"] == run_command.name and self.intent.kind != structured.CHANGE:
+        if name == edit_file.name:
+            fields = self._for_editing(fields)
+        if name == set_reminder.name and (parts := self.intent.parts_of_time):
+            fields = {key: fields[key] for key in ("text", *parts)}
+        if name == run_command.name and self.intent.kind != structured.CHANGE:
             del fields["writes"]
         return function | {"parameters": function["parameters"] | {"properties": fields}}
 
-    def _tried(self, tool: Tool) -> list[dict[str, Any]]:
+    def _for_editing(self, fields: dict[str, Any]) -> dict[str, Any]:
         steps = (each for each in self.messages if part_of(each) is Part.STEP and isinstance(each, AIMessage))
-        return [call["args"] for each in steps for call in each.tool_calls if call["name"] == tool.name]
-
-    def _tried_the_owners_words(self) -> bool:
-        tried = (each.get("old") for each in self._tried(edit_file))
-        return any(old and occurs_in(str(old), self.request) for old in tried)
+        tried = [call["args"] for each in steps for call in each.tool_calls if call["name"] == edit_file.name]
+        if any((old := str(each.get("old", ""))) and occurs_in(old, self.request) for each in tried):
+            return fields
+        del fields["everywhere"]  # It would replace every "no" in a table, to mark one row.
+        # Told that its text is missing or not unique, it would give the same again.
+        if tried and (excerpt := self._shown.get(str(tried[-1].get("path")))) and is_whole(excerpt):
+            lines = list(dict.fromkeys(filter(str.strip, lines_of(excerpt))))
+            return fields | {"old": {"type": "string", "enum": lines}} if lines else fields
+        return fields

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
-from langchain_core.messages import AIMessageChunk, BaseMessage, ToolMessage
+from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.messages.tool import tool_call
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_core.utils.json import parse_partial_json
@@ -22,18 +22,27 @@ from guards.models.text_calls import after_thinking, new_id
 from guards.risk import Risk
 from nodes.action.naming import is_named
 from nodes.agent import intent as intents
+from nodes.agent.calls import COMMANDS
 from nodes.agent.excerpts import ExcerptReader, excerpts_in, respelt, without_excerpts
 from nodes.agent.file_choice import with_files_for
 from nodes.agent.intent import Intent
-from nodes.agent.narrowing import Narrowing, only_changes
-from nodes.agent.structured_prompt import CHOICE, Function, calls_schema, current, is_common, plain, prefix, step_schema
+from nodes.agent.narrowing import Narrowing, only_changes, results_in
+from nodes.agent.step_question import StepQuestion, tool_query
+from nodes.agent.structured_prompt import (
+    CHOICE,
+    current,
+    is_common,
+    plain,
+    prefix,
+)
 from nodes.agent.structured_prompt import choice_of as choice_of
 from persona import structured
-from tools.files.tables import TABLES
-from tools.steering import STEERING
+from tools.reminders import set_reminder
+from tools.steering import find_tools
 from tools.tool import Tool
+from tools.when import GRAMMARS, split
 
-ASKED_TOKENS, TABLE_TRIES = 200, 2
+ASKED_TOKENS = 200
 Step = dict[str, Any]
 
 
@@ -43,6 +52,8 @@ class StructuredToolsModel(AsyncChatModel):
     model: GuardedModel = Field(repr=False, exclude=True)
     toolbox: SkipValidation[Mapping[str, Tool]] = Field(repr=False, exclude=True)
     read_excerpts: SkipValidation[ExcerptReader | None] = Field(None, repr=False, exclude=True)
+    findable: list[str] = Field([], repr=False, exclude=True)
+    """The tools that `find_tools` can give."""
     is_a_guess: bool = False
     """Whether the router was unsure of the agent."""
 
@@ -61,30 +72,36 @@ class StructuredToolsModel(AsyncChatModel):
         **options: Any,
     ) -> AsyncIterator[ChatGenerationChunk]:
         functions = [each["function"] for each in tools]
-        opening = prefix(messages, functions)
+        is_asked = any(only_changes(self.toolbox[each["name"]]) for each in functions)
+        opening = prefix(messages, functions, with_intent=is_asked)
         if options:  # A question of JARVIS's own, which shares the prompt cache and calls no tool.
             async for chunk in self.model.astream([*opening, *current(messages, ())], **options):
                 yield ChatGenerationChunk(message=chunk)
             return
         request = next(each for each in messages if part_of(each) is Part.REQUEST)
         intent = Intent(kind=structured.QUESTION)
-        if is_asked := any(only_changes(self.toolbox[each["name"]]) for each in functions):
+        if is_asked:
             asked = structured.ASK_INTENT.format(request=tokens.clip(request.text, ASKED_TOKENS))
             if found := excerpts_in(messages):
                 opening.append(human(structured.MAY_FIT.format(names=", ".join(found)), Part.FOLDER, [Label.TOOL]))
             opening.append(human(asked, marks=labels_of(request)))
             intent = _intent_so_far(messages) or await self._intent(opening)
-        is_first = Part.STEP not in map(part_of, messages)
+        findable = {name: self.toolbox[name] for name in self.findable}
+        if tool_choice != "none" and (query := tool_query(intent, messages, functions, findable)):
+            finding = {"calls": [{"name": find_tools.name, "arguments": {"query": query}}]}
+            yield ChatGenerationChunk(message=self._ending(finding, intent, messages, is_cut_off=False))
+            return
         messages, files = await with_files_for(intent, messages, request.text, self.read_excerpts)
-        offered = Narrowing(self.toolbox, intent, messages, request.text, is_first, self.is_a_guess)(functions)
+        offered = Narrowing(self.toolbox, intent, messages, request.text, self.is_a_guess)(functions)
         # It would copy a wrong path from its own answer.
         opening += [assistant(intent.model_copy(update={"files": files}).as_said())] * is_asked
-        if is_first and (hint := _hint(intent, messages, offered)):
-            messages = [*messages, human(hint)]
-        usable = [] if tool_choice == "none" else offered
-        schema = _schema_for(intent, messages, usable, files)
+        question = StepQuestion(intent, messages, [] if tool_choice == "none" else offered, files, is_asked)
+        schema, messages = question.schema, [*messages, *map(human, filter(None, [question.hint]))]
+        # The same list at every step stays in the prompt cache.
+        has_more = any(not is_common(each) for each in offered)
+        listed = [each for each in functions if has_more and not is_common(each)] + [*filter(is_common, offered)]
         written, told, is_cut_off = "", "", False
-        async for chunk in self.model.astream([*opening, *current(messages, offered)], schema=schema):
+        async for chunk in self.model.astream([*opening, *current(messages, listed)], schema=schema):
             written, is_cut_off = written + chunk.text, is_cut_off or was_cut_off(chunk)
             if (reply := _words(_parsed(written))).startswith(told) and reply != told:
                 yield ChatGenerationChunk(message=AIMessageChunk(content=reply[len(told) :]))
@@ -97,7 +114,7 @@ class StructuredToolsModel(AsyncChatModel):
         if _calls(step) and is_cut_off:
             raise ModelError(f"{self.name}'s tool call was cut off, and not made. Raise max_reply_tokens.")
         if self._could_run_at_once(step, messages, request.text):
-            unread = current(without_excerpts(messages), offered)
+            unread = current(without_excerpts(messages), listed)
             step = await self._unswayed(step, [*opening, *unread], schema)
         yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off))
 
@@ -138,18 +155,18 @@ class StructuredToolsModel(AsyncChatModel):
         calls = [(name, self._respelt(name, arguments, excerpts_in(messages))) for name, arguments in _calls(step)]
         if intent.actions == [structured.RENAME]:
             calls = [(name, _in_place(arguments)) for name, arguments in calls]
+        # In copying its phrase into parts, it drops a "pm" or a date.
+        if [name for name, _ in calls] == [set_reminder.name] and (parts := split(intent.when.lower(), GRAMMARS)):
+            calls = [(name, {"text": arguments.get("text", "")} | parts) for name, arguments in calls]
         if step.get("calls") and not calls:
             raise BadReply(f"{self.name} asked for a tool in a form that I can't read. Try other words.")
+        tools = [self.toolbox[name] for name, _ in calls if name in self.toolbox]
+        has_run = any(name in COMMANDS for name in (*dict(calls), *(each.name for each in results_in(messages))))
         choice = {
             "intent": intent.model_dump(),
-            "note": str(step.get("note", "")),
-            "wants_a_change": intent.wants_a_change,
+            "wants_a_change": intent.wants_a_change and (intent.only_changes_files or not has_run),
             # Asked to go on after a change, a weak model makes another, or tells of one that it never made.
-            "is_last": bool(calls)
-            and all(
-                name in self.toolbox and only_changes(self.toolbox[name]) and not self.toolbox[name].repeatable
-                for name, _ in calls
-            ),
+            "is_last": any(map(only_changes, tools)) and not any(each.repeatable for each in tools),
         }
         return AIMessageChunk(
             content="",
@@ -171,31 +188,6 @@ def _intent_so_far(messages: Sequence[BaseMessage]) -> Intent | None:
     return next((Intent(**each) for each in given if each), None)
 
 
-def _schema_for(
-    intent: Intent, messages: Sequence[BaseMessage], usable: Sequence[Function], files: Sequence[str]
-) -> dict[str, Any]:
-    results = [each for each in messages if part_of(each) is Part.STEP and isinstance(each, ToolMessage)]
-    has_nothing = all(each.status == "error" or each.name in STEERING for each in results)
-    # Of a table it is shown only an outline, and of a missing file nothing, so an answer would be a guess.
-    if usable and intent.kind == structured.QUESTION and files and has_nothing:
-        tries = TABLE_TRIES if files[0].lower().endswith(TABLES) else int(files[0] not in excerpts_in(messages))
-        if len(results) < tries:
-            return calls_schema(usable)
-    # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
-    field = structured.NO_CHANGE if intent.wants_a_change and has_nothing else structured.REPLY
-    return step_schema(usable, field, checks=not results and bool(intent.condition))
-
-
-def _hint(intent: Intent, messages: Sequence[BaseMessage], offered: Sequence[Function]) -> str:
-    if intent.wants_a_change and intent.condition:
-        return structured.CHECK_THE_CONDITION.format(condition=intent.condition)
-    if intent.kind != structured.QUESTION:
-        return structured.MAKE_THE_CHANGE.format(wants=intent.wants or "do this") * (intent.kind == structured.CHANGE)
-    if not all(map(is_common, offered)):
-        return structured.USE_A_TOOL
-    return structured.ANSWER_FROM_FILES * bool(excerpts_in(messages))
-
-
 def _parsed(text: str) -> Step:
     """As much as has been written."""
     with suppress(ValueError, RecursionError):
@@ -210,5 +202,9 @@ def _words(step: Step) -> str:
 
 def _calls(step: Step) -> list[tuple[str, dict[str, Any]]]:
     with suppress(KeyError, TypeError, ValueError):
-        return [(str(each["name"]), dict(each["arguments"])) for each in step["calls"]]
+        return [(str(each["name"]), _given(dict(each["arguments"]))) for each in step["calls"]]
     return []
+
+
+def _given(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}

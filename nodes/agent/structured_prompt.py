@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from guards.models.messages import Part, assistant, human, part_of, system, with_record
 from persona import structured
 from persona.agents import EVERYDAY_TOOLS
-from persona.structured_examples import EXAMPLES
+from persona.structured_examples import EXAMPLES, TOOL_EXAMPLES
 from tools.steering import STEERING, find_tools
 
 Function = dict[str, Any]
@@ -22,20 +22,22 @@ def choice_of(message: BaseMessage) -> dict[str, Any]:
     return dict(message.response_metadata.get(CHOICE, {}))
 
 
-def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[BaseMessage]:
+def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function], *, with_intent: bool) -> list[BaseMessage]:
     """What seldom changes from one request to the next, and so is in the prompt cache."""
     common = [_signature(each) for each in functions if _is_in_prefix(each)]
     history = [each for each in messages if part_of(each) is Part.HISTORY]
     # "That one" is understood only if the last exchange is next to the request.
     last = max((at for at, each in enumerate(history) if each.type == "human"), default=0)
+    instructions = structured.INSTRUCTIONS if with_intent else structured.TOOL_INSTRUCTIONS
+    exchanges = EXAMPLES if with_intent else TOOL_EXAMPLES
+    examples = (message for asked, answer in exchanges for message in (human(asked), assistant(answer)))
     return [
         messages[0],  # The persona. These instructions stand in for the other rules on tools.
-        system("\n".join([structured.INSTRUCTIONS, *common])),
+        system("\n".join([instructions, *common])),
         *(each for each in messages if part_of(each) is Part.BACKGROUND),
         *(
             with_record(message, part=Part.EXAMPLE.value, group=Part.EXAMPLE.value)
-            for asked, answer in EXAMPLES
-            for message in (human(asked), assistant(answer))
+            for message in (*examples, human(structured.EXAMPLES_END))
         ),
         *map(_converted, history[:last]),
         *(each for each in messages if part_of(each) is Part.FOLDER),
@@ -61,29 +63,32 @@ def plain(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
     return [messages[0], *(_converted(each) if isinstance(each, ToolMessage) else each for each in rest)]
 
 
-def step_schema(functions: Sequence[Function], field: str, *, checks: bool = False) -> dict[str, Any]:
-    """With `checks`, it says whether the change is needed, and what follows must agree."""
-    yes, no = ({"needed": {"const": each}} if checks else {} for each in (True, False))
-    reply = _object(note=NOTE, **no, **{field: {"type": "string"}})
-    return {"anyOf": [_object(note=NOTE, **yes, calls=_calls_to(functions)), reply]} if functions else reply
+def step_schema(functions: Sequence[Function], most: int, field: str, notes: Sequence[str]) -> dict[str, Any]:
+    """After any `notes`, it says whether a call is needed, and what follows must agree."""
+    yes, no = (dict.fromkeys(notes, NOTE) | {"needed": {"const": each}} if notes else {} for each in (True, False))
+    reply = object_of(**no, **{field: {"type": "string"}})
+    return {"anyOf": [object_of(**yes, calls=_calls_to(functions, most)), reply]} if functions else reply
 
 
-def calls_schema(functions: Sequence[Function]) -> dict[str, Any]:
-    """With no note, in which it would guess the answer and then look only for that."""
-    return _object(calls=_calls_to(functions))
+def calls_schema(functions: Sequence[Function], most: int) -> dict[str, Any]:
+    return object_of(calls=_calls_to(functions, most))
 
 
-def _calls_to(functions: Sequence[Function]) -> dict[str, Any]:
-    options = [_object(name={"const": each["name"]}, arguments=_closed(each["parameters"])) for each in functions]
-    return {"type": "array", "items": {"anyOf": options}, "minItems": 1, "maxItems": MOST_CALLS}
+def _calls_to(functions: Sequence[Function], most: int) -> dict[str, Any]:
+    options = [object_of(name={"const": each["name"]}, arguments=_arguments_of(each)) for each in functions]
+    return {"type": "array", "items": {"anyOf": options}, "minItems": 1, "maxItems": most}
 
 
-def _object(**fields: Any) -> dict[str, Any]:
+def object_of(**fields: Any) -> dict[str, Any]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
-def _closed(parameters: dict[str, Any]) -> dict[str, Any]:
-    return parameters | {"additionalProperties": False}
+def _arguments_of(function: Function) -> dict[str, Any]:
+    """It writes every argument that there is, so it needs a way to leave one empty."""
+    parameters: dict[str, Any] = function["parameters"] | {"additionalProperties": False}
+    optional = [] if is_common(function) else parameters["properties"].keys() - set(parameters.get("required", ()))
+    nullable = {name: {"anyOf": [parameters["properties"][name], {"type": "null"}]} for name in optional}
+    return parameters | {"properties": parameters["properties"] | nullable}
 
 
 def is_common(function: Function) -> bool:
@@ -98,7 +103,8 @@ def _is_in_prefix(function: Function) -> bool:
 def _signature(function: Function) -> str:
     """A third as long as its JSON schema."""
     required, fields = function["parameters"].get("required", ()), function["parameters"]["properties"]
-    names = ", ".join(name + "?" * (name not in required) for name in fields)
+    mark = "?" if is_common(function) else "=null"
+    names = ", ".join(name + mark * (name not in required) for name in fields)
     hints = "".join(f"\n  {name}: {hint}" for name, field in fields.items() if (hint := _hint(field)))
     return f"{function['name']}({names}): {function['description']}{hints}"
 
@@ -116,9 +122,7 @@ def _converted(message: BaseMessage) -> BaseMessage:
         return HumanMessage(structured.RESULT.format(tool=message.name, result=message.text), additional_kwargs=kwargs)
     if isinstance(message, AIMessage):
         calls = [(call["name"], call["args"]) for call in message.tool_calls]
-        return AIMessage(
-            structured.step(choice_of(message).get("note", ""), message.text, calls), additional_kwargs=kwargs
-        )
+        return AIMessage(structured.step(message.text, calls), additional_kwargs=kwargs)
     if part_of(message) in (Part.HISTORY, Part.REQUEST):
         return HumanMessage(structured.SAID.format(request=message.text), additional_kwargs=kwargs)
     return message

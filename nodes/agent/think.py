@@ -80,7 +80,9 @@ class ThinkStep:
         return is_out
 
     async def _next(self, state: State, reply: ReplyBuffer) -> Update:
-        return await self._decide(state, await self._prompt(state), self.toolset.shown(self.agent, state), reply)
+        is_weak = await self.registry.is_weak(model_request(self.agent, state, self.switch.mode))
+        tools = self.toolset.shown(self.agent, state, is_weak=is_weak)
+        return await self._decide(state, await self._prompt(state), tools, reply)
 
     async def _prompt(self, state: State) -> list[BaseMessage]:
         opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
@@ -97,8 +99,8 @@ class ThinkStep:
         if not answer.tool_calls and await claims.is_unfounded(state, answer, reply, judge):
             answer = await ask([*messages, answer, human(prompts.NOTHING_WAS_DONE)], reply)
             reply.draft["undone"] = True
-        if choice_of(answer).get("wants_a_change"):
-            reply.draft["undone"] = True
+        if choice := choice_of(answer):
+            reply.draft["undone"] = choice["wants_a_change"]
         if not answer.tool_calls:
             return {}
         reply.withdraw()
@@ -114,7 +116,11 @@ class ThinkStep:
         request = model_request(self.agent, state, self.switch.mode)
         is_a_guess = state["route"].get("sure") is False and not state["route"].get("chosen")
         wrap = partial(
-            StructuredToolsModel.around, self.toolset.tools, read_excerpts=self.read_excerpts, is_a_guess=is_a_guess
+            StructuredToolsModel.around,
+            self.toolset.tools,
+            read_excerpts=self.read_excerpts,
+            findable=[each.name for each in self.toolset.findable(self.agent)],
+            is_a_guess=is_a_guess,
         )
         answer = await self.registry.chat_model(request, listener, wrap).bind_tools(tools).ainvoke(messages, **options)
         return with_record(answer, group=answer.id, labels=sorted(listener.source.labels if listener.source else ()))

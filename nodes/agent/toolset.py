@@ -13,12 +13,16 @@ from tools.mcp.servers import McpServers
 from tools.settings import Service
 from tools.steering import find_tools, hand_over
 from tools.tool import Tool
+from tools.web.pages import fetch_page
+from tools.web.sites import ADDRESS
 
 MOST_FOUND, SMALL_SERVER = 5, 8
 NEAR_ENOUGH = 0.45
 # A built-in tool is seldom wanted outside its own agent, and showing one costs the prompt cache.
 NEAR_ENOUGH_TO_BORROW = 0.8
 MOST_HANDOVERS = 2
+# A weak model reads a signature in place of a schema, so more tools fit.
+SIGNATURES_PER_SCHEMA = 2
 
 
 @dataclass(frozen=True)
@@ -47,22 +51,26 @@ class Toolset:
             if name in near[:1] or self.mcp.server_of(name).server.agents
         }
         kin = [name for name in remote if self.mcp.server_of(name).name in wanted]
-        return sorted({*near, *(kin if len(kin) <= SMALL_SERVER else ())})
+        linked = [tool.name for tool in spare if tool is fetch_page or tool.needs is Service.BROWSER]
+        return sorted({*near, *(kin if len(kin) <= SMALL_SERVER else ()), *(linked if ADDRESS.search(request) else ())})
 
     async def search(self, agent: str, query: str) -> list[tuple[str, str]]:
         """Among all that it may use, since even an everyday tool is left out when the window is small."""
-        asking = self.agents[agent]
-        scores = await self.ranker.scores(query, self._usable(asking, [*asking.all_tools, *self.mcp.tools]))
+        scores = await self.ranker.scores(query, self.findable(self.agents[agent]))
         return [(name, self.tools[name].description) for name in list(scores)[:MOST_FOUND]]
 
-    def shown(self, agent: Agent, state: State | None = None) -> list[dict[str, Any]]:
+    def findable(self, agent: Agent) -> list[Tool]:
+        return self._usable(agent, [*agent.all_tools, *self.mcp.tools])
+
+    def shown(self, agent: Agent, state: State | None = None, *, is_weak: bool = False) -> list[dict[str, Any]]:
         """What stays the same between requests comes first. What doesn't fit the window can still be found."""
         everyday = [name for name in EVERYDAY_TOOLS if name in agent.all_tools]
         found = [name for each in state["actions"] for name in each.get("found", ())] if state else []
         used = [each.name for each in state["messages"][-8:] if each.type == "tool" and each.name] if state else []
         chosen = [*found, *agent.tools, *(state.get("tools", ()) if state else ()), *used]
-        kept = self._within_budget(self._usable(agent, [*chosen, *everyday]))
-        has_more = any(tool.name not in kept for tool in self._usable(agent, [*agent.all_tools, *self.mcp.tools]))
+        room = self.budget_tokens * (SIGNATURES_PER_SCHEMA if is_weak else 1)
+        kept = self._within_budget(self._usable(agent, [*chosen, *everyday]), room)
+        has_more = any(tool.name not in kept for tool in self.findable(agent))
         others = colleagues(self.agents, agent, state)
         return [
             *(kept[name] for name in everyday if name in kept),
@@ -71,8 +79,8 @@ class Toolset:
             *(schema for name, schema in kept.items() if name not in everyday),
         ]
 
-    def _within_budget(self, tools: Iterable[Tool]) -> dict[str, dict[str, Any]]:
-        kept, room = dict[str, dict[str, Any]](), self.budget_tokens
+    def _within_budget(self, tools: Iterable[Tool], room: int) -> dict[str, dict[str, Any]]:
+        kept: dict[str, dict[str, Any]] = {}
         for tool in tools:
             schema = tool.for_model()
             if (room := room - tokens.of_json(json.dumps(schema, separators=(",", ":")))) >= 0 or not kept:

@@ -33,7 +33,7 @@ class PromptCache:
     ) -> None:
         async def send(backbone: GuardedModel) -> None:
             opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
-            tools = self.toolset.shown(self.toolset.agents[agent])
+            tools = self.toolset.shown(self.toolset.agents[agent], is_weak=backbone.deployment.is_weak)
             is_wrapped = backbone.deployment.is_weak and tools
             model = StructuredToolsModel.around(self.toolset.tools, backbone) if is_wrapped else backbone
             folders = [human(each["text"], Part.FOLDER) for each in passages if each["part"] == Part.FOLDER]

@@ -36,7 +36,7 @@ async def test_a_malformed_or_invented_call_is_explained_to_the_model_which_trie
 @pytest.mark.parametrize("slip", ["", '<tool_call>{"name": "make_'])
 async def test_after_an_empty_or_garbled_reply_the_model_is_asked_under_a_schema(app, ollama, workspace, slip):
     ollama.say(slip)
-    ollama.decide(intent("", "change"), step("Make it.", calls=[("make_folder", {"path": "trips"})]))
+    ollama.decide(intent("", "change"), step(calls=[("make_folder", {"path": "trips"})]))
     events = await app.events("I need a trips folder", agent="file_manager")
     assert (workspace / "trips").is_dir() and "tool_call" not in str(events)
 

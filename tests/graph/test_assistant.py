@@ -150,8 +150,8 @@ async def test_langgraphs_message_stream_has_each_token_call_and_result_once(sta
     app = await start({"grounded_models": ["*"] * is_weak})
     for turn in range(2):
         ollama.say(call("read_file", path="a.txt"), "An animal, Sir.")
-        reading = step("Look.", calls=[("read_file", {"path": "a.txt"})])
-        ollama.decide(*[intent("", "question"), reading, step("Seen.", "An animal, Sir.")] * is_weak)
+        reading = step(calls=[("read_file", {"path": "a.txt"})])
+        ollama.decide(*[intent("", "question"), reading, step("An animal, Sir.")] * is_weak)
         stream = app.jarvis.graph.astream(
             {"messages": [Request(f"read a.txt, take {turn}", "file_manager").to_window()]},
             {"configurable": {"thread_id": "main"}},
@@ -185,8 +185,8 @@ async def test_the_smallest_window_has_room_for_a_call_and_its_result(start, oll
     put(workspace, {"a.txt": "okapi\n" + "some more of it\n" * 500})
     app = await start({"context_tokens": 2048, "grounded_models": ["*"] * is_weak})
     ollama.say(call("read_file", path="a.txt"), "An animal.")
-    reading = step("Look.", calls=[("read_file", {"path": "a.txt"})])
-    ollama.decide(*[intent("", "question"), reading, step("Seen.", "An animal.")] * is_weak)
+    reading = step(calls=[("read_file", {"path": "a.txt"})])
+    ollama.decide(*[intent("", "question"), reading, step("An animal.")] * is_weak)
     assert (await app.chat("@receptionist what does a.txt say?"))["response"] == "An animal."
     last = [chat for chat in ollama.chats if chat not in ollama.warmings and "claims_action" not in str(chat)][-1]
     assert "okapi" in last["messages"][-1]["content"] and "what does a.txt say?" in prompt_text(last)

@@ -147,10 +147,8 @@ async def test_a_weak_models_results_are_passed_on_unchanged_and_what_follows_a_
     allow(home, web, names=["ferries.test"])
     app = await start({"grounded_models": ["*"]}, web=web.settings)
     ollama.decide(plan(("research", "find the time"), ("file_manager", "save it to ferry.txt", 1)))
-    ollama.decide(intent("", "question"), step("Read it.", calls=[("fetch_page", {"url": url})]), step("Found.", found))
-    ollama.decide(
-        intent("", "change"), step("Save it.", calls=[("write_file", {"path": "ferry.txt", "content": found})])
-    )
+    ollama.decide(intent("", "question"), step(calls=[("fetch_page", {"url": url})]), step(found))
+    ollama.decide(intent("", "change"), step(calls=[("write_file", {"path": "ferry.txt", "content": found})]))
     reply, count = await app.confirm_all(await app.chat(f"{ASKED}: save the time at {url} to ferry.txt"))
     assert (workspace / "ferry.txt").read_text() == found and found in prompt_text(ollama.chats[-1])
     assert count == 1 and found in reply["response"] and ollama.answers == []

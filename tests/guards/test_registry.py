@@ -105,7 +105,7 @@ async def test_a_model_that_cannot_think_is_not_asked_to(ollama, start):
 async def test_a_bad_reply_is_tried_once_more_under_a_schema_and_then_reported(app, ollama, workspace, fault):
     put(workspace, {"a.txt": "okapi"})
     ollama.say(fault, "It names an animal.", "")
-    ollama.decide(intent("", "question"), step("Read it.", calls=[("read_file", {"path": "a.txt"})]))
+    ollama.decide(intent("", "question"), step(calls=[("read_file", {"path": "a.txt"})]))
     reply = await app.chat("@receptionist what does a.txt say?")
     assert (reply["response"], outcomes(reply)) == ("It names an animal.", ["done"])
     ollama.decide('"nothing"', " ")

@@ -244,7 +244,7 @@ async def test_it_goes_from_the_steps_of_a_turn_that_never_said_it(start, ollama
 
 async def test_it_goes_from_a_weak_models_note(start, ollama, home):
     app = await start({"grounded_models": ["*"]})
-    ollama.decide(intent("", "question"), step("You use Quuxlib", calls=[SEARCH]), step("Nothing.", "I found none."))
+    ollama.decide(intent("", "question"), step(calls=[SEARCH]), step("I found none."))
     assert outcomes(await app.chat("any needles?", agent="file_manager")) == ["done"]
     assert "Quuxlib" in str((await app.state())["messages"])
     await tell(app, "I use Quuxlib")

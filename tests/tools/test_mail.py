@@ -32,11 +32,17 @@ async def test_unread_mail_is_listed_and_stays_unread(use, post):
     assert "Zoë" in (await use("search_mail", words="café"))["result"]
 
 
+@pytest.mark.parametrize("narrow", [{"words": "budget", "unread": True}, {"words": "Sam's annual budget"}])
+async def test_a_search_that_is_too_narrow_shows_the_nearest_mail(use, narrow):
+    found = (await use("search_mail", **narrow))["result"]
+    assert "has 0 " in found and "nearest" in found and "due on Friday" in found and "Zoë" not in found
+
+
 @pytest.mark.parametrize("is_weak", [False, True])
 async def test_the_models_words_are_shown_and_exactly_those_are_sent(app, start, ollama, post, home, is_weak):
     if is_weak:
         app = await start({"grounded_models": ["*"]}, mail=post.settings)
-        ollama.decide(intent("", "change"), step("", calls=[("send_mail", LATE)]))
+        ollama.decide(intent("", "change"), step(calls=[("send_mail", LATE)]))
     else:
         ollama.say(call("send_mail", **LATE))
     [question] = (await app.chat("Mail Sam that I'm late, and make it sound professional", agent=AGENT))["pending"]

@@ -153,6 +153,9 @@ def test_any_text_gives_a_result_or_a_clear_error(query, text, sql):
         assert "spent.csv" in str(error)
 
 
-@pytest.mark.parametrize(("rest", "total"), [("", "1222.24"), (";", "1222.24"), (" where item = 'beans';", "12.5")])
+@pytest.mark.parametrize(
+    ("rest", "total"),
+    [("", "1222.24"), (";", "1222.24"), (" where item = 'beans';", "12.5"), (" where item != 'from'", "1222.24")],
+)
 def test_the_only_table_may_go_unsaid(query, rest, total):
     assert rows(query(SPENT, f"SELECT sum(amount){rest}")) == [total]

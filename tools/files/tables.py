@@ -51,6 +51,10 @@ def query_table(context: Context, path: FileToRead, query: str) -> Plan:
     return Plan(f"Query {name}", act, slow=True)
 
 
+def is_table(path: Path | str) -> bool:
+    return Path(path).suffix.lower() in TABLES
+
+
 def outline(path: Path) -> str:
     """What a query needs to know. Shown the rows, a model would add them up in its head."""
     table = read_table(path)
@@ -86,7 +90,10 @@ def _select(header: list[str], rows: list[list[Cell]], stem: str, query: str) ->
 
 def _from_t(query: str) -> str:
     """There is one table, so it may go unsaid."""
-    return query if re.search(r"(?i)\bFROM\b", query) else AFTER_FROM.sub(" FROM t ", query, count=1)
+    bare = QUOTED.sub(lambda found: "_" * len(found[0]), query)
+    if re.search(r"(?i)\bFROM\b", bare) or not (end := AFTER_FROM.search(bare)):
+        return query
+    return f"{query[: end.start()]} FROM t {query[end.end() :]}"
 
 
 def _strictly_quoted(query: str, rows: list[list[Cell]]) -> str:

@@ -5,6 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from email.message import EmailMessage
 from email.utils import formatdate, parsedate_to_datetime
+from typing import Annotated
+
+from pydantic import Field
 
 from guards.errors import BadInput, JarvisError, NotFound, Refused
 from guards.labels import Label
@@ -21,6 +24,9 @@ from tools.wording import amount, listed
 
 PAGE_SIZE = 8
 GLIMPSE, MESSAGE_TOKENS = 160, 1200
+MOST_NEAR = 3
+
+Number = Annotated[str, Field(json_schema_extra={"pattern": "^[0-9]+$"})]
 
 
 @tool(Risk.READ, untrusted=True, needs=Service.MAIL)
@@ -33,13 +39,21 @@ def search_mail(context: Context, words: str = "", sender: str = "", unread: boo
         which = f"{' from ' * bool(sender)}{sender}{' about ' * bool(words)}{words}"
         what = f"{amount(count, 'unread message' if unread else 'message')}{which}"
         more = f", of which these are {skip + 1} to {skip + len(found)}" * (0 < len(found) < count)
-        return f"The inbox has {what}{more}{':' if found else '.'}\n{listed([_line(each) for each in found])}".strip()
+        lines = [_line(each) for each in found] if count else nearest()
+        ending = ":" if found else ". The nearest, read or not, are:" if lines else "."
+        return f"The inbox has {what}{more}{ending}\n{listed(lines)}".strip()
+
+    def nearest() -> list[str]:
+        """A model takes a search that was too narrow for proof that there is no such mail."""
+        wider = [words] * bool(unread and (words or sender)) + sorted(words.split()[:10], key=len, reverse=True)[:3]
+        searches = (mailbox.search(each, sender, unread=False, limit=MOST_NEAR)[0] for each in dict.fromkeys(wider))
+        return [_line(each) for each in next(filter(None, searches), [])]
 
     return Plan("Search the inbox", act, destination=context.services.mail.settings.imap, slow=True)
 
 
 @tool(Risk.READ, untrusted=True, needs=Service.MAIL)
-def read_mail(context: Context, number: str, page: int = 0) -> Plan:
+def read_mail(context: Context, number: Number, page: int = 0) -> Plan:
     """Read one message, by the number that search_mail gave."""
 
     def act() -> str:

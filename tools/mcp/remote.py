@@ -74,6 +74,7 @@ def as_tool(link: Link, listing: dict[str, Any]) -> Tool:
 
     return Tool(
         name=re.sub(r"[^A-Za-z0-9_-]", "_", link.name) + f"__{name}",
+        remote=True,
         description=first_sentence(listing.get("description", words), LONGEST_DESCRIPTION),
         plan=plan,
         parameters=SchemaParameters(listing["inputSchema"]),

@@ -1,0 +1,108 @@
+"""What a weak model is asked in one step: the hint that ends its prompt, and the answers that it may give."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+
+from guards.models.messages import Part, part_of
+from nodes.agent.excerpts import excerpts_in
+from nodes.agent.intent import Intent
+from nodes.agent.narrowing import results_in
+from nodes.agent.structured_prompt import MOST_CALLS, Function, calls_schema, is_common, step_schema
+from persona import structured
+from tools.browser.steps import browse
+from tools.files.tables import is_table
+from tools.steering import find_tools
+from tools.tool import Tool
+from tools.web.pages import fetch_page
+
+TABLE_TRIES = 2
+
+
+def tool_query(
+    intent: Intent, messages: Sequence[BaseMessage], functions: Sequence[Function], findable: Mapping[str, Tool]
+) -> str:
+    """What to ask `find_tools` for in its place, if anything. It would make do with a wrong tool."""
+    names, has_files = [each["name"] for each in functions], bool(excerpts_in(messages))
+    parts = set(map(part_of, messages))
+    if find_tools.name not in names or Part.STEP in parts or (intent.source and (has_files or Part.FACT in parts)):
+        return ""
+    if intent.errand_tools:
+        missing = (findable[each] for each in intent.errand_tools if each in findable and each not in names)
+        return next((each.description for each in missing), "")
+    remote = {name for name, tool in findable.items() if tool.remote}
+    is_elsewhere = intent.source == structured.APP or (intent.kind == structured.CHANGE and not intent.files)
+    return intent.wants if is_elsewhere and not has_files and remote and remote.isdisjoint(names) else ""
+
+
+@dataclass(frozen=True)
+class StepQuestion:
+    intent: Intent
+    messages: Sequence[BaseMessage]
+    offered: Sequence[Function]
+    files: Sequence[str]
+    """The true paths of those that it picked."""
+    has_intent: bool
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        intent, results = self.intent, results_in(self.messages)
+        most = MOST_CALLS if intent.wants_a_change and not intent.errand_tools else 1
+        if needed := self._needed:
+            return calls_schema(needed, most)
+        # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
+        is_undone = intent.wants_a_change and (intent.only_changes_files or self._has_nothing)
+        # A note anywhere else tells of a result that it doesn't have yet, and the reply then repeats that.
+        notes = () if results else ("note",) * bool(intent.condition) if self.has_intent else ("wants", "note")
+        return step_schema(self.offered, most, structured.NO_CHANGE if is_undone else structured.REPLY, notes)
+
+    @property
+    def hint(self) -> str:
+        intent, results = self.intent, results_in(self.messages)
+        if not self.offered:
+            return ""
+        if intent.kind == structured.REMINDER:
+            return structured.SET_THE_REMINDER.format(when=intent.when) * bool(intent.when and not results)
+        if self._must_read:
+            return structured.READ_A_PAGE
+        if results:
+            if intent.kind == structured.CHANGE and not intent.only_changes_files:
+                return structured.GO_ON.format(wants=intent.wants or "do this")
+            return structured.REPLY_OR_GO_ON * (results[-1].status != "error" and not intent.wants_a_change)
+        if intent.condition:
+            return structured.CHECK_THE_CONDITION.format(condition=intent.condition)
+        if intent.kind != structured.QUESTION:
+            return structured.MAKE_THE_CHANGE.format(wants=intent.wants or "do this") * intent.wants_a_change
+        is_known = intent.source in (structured.CHAT, structured.KNOWLEDGE)
+        if self.has_intent and not is_known and not all(map(is_common, self.offered)):
+            return structured.USE_A_TOOL
+        return structured.ANSWER_FROM_FILES * bool(excerpts_in(self.messages))
+
+    @property
+    def _has_nothing(self) -> bool:
+        return all(each.status == "error" for each in results_in(self.messages))
+
+    @property
+    def _must_read(self) -> bool:
+        """Whether it is offered only addresses to open."""
+        openers = (each for each in self.offered if each["name"] in (fetch_page.name, browse.name))
+        return any("enum" in each["parameters"]["properties"]["url"] for each in openers)
+
+    @property
+    def _needed(self) -> Sequence[Function]:
+        """The tools of which it must call one, since an answer would be a guess."""
+        if self._must_read:
+            return self.offered
+        if self.intent.kind != structured.QUESTION or not self._has_nothing:
+            return []
+        shown, tries = excerpts_in(self.messages), len(results_in(self.messages))
+        # Of a table it is shown only an outline, and of a missing file nothing.
+        if about := self.files or list(shown) * (len(shown) == 1):
+            return self.offered if tries < (TABLE_TRIES if is_table(about[0]) else about[0] not in shown) else []
+        named = [each for each in self.offered if each["name"] in self.intent.errand_tools]
+        others = [each for each in self.offered if not is_common(each)]
+        if shown or tries or not (named or self.intent.source == structured.APP):
+            return []
+        return named if any(map(is_common, named)) else others

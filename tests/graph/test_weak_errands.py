@@ -1,0 +1,95 @@
+"""A weak model is led to the tools for what it named, and held to addresses and numbers that it was given."""
+
+import pytest
+
+from nodes.assistant.review import NOTHING_CHANGED
+from persona.structured import intent, step
+from tests.rig.app import put
+from tests.rig.sites import allow
+from tests.rig.weak import arguments_offered, must_call, steps_asked, tools_offered
+
+WEAK = {"grounded_models": ["*"]}
+
+
+def tools_called(reply):
+    return [each["tool"] for each in reply["actions"]]
+
+
+async def test_the_tool_for_a_named_errand_is_found_for_it(start, ollama, workspace):
+    put(workspace, {"a.txt": "one two three"})
+    running = step(calls=[("run_command", {"command": "wc -w a.txt", "folder": None})])
+    ollama.decide(intent("count words", "change", actions=["run"]), running, step("Three."))
+    reply = await (await start(WEAK)).chat("wc that for me", agent="file_manager")
+    assert tools_called(reply) == ["find_tools", "run_command"] and "3 a.txt" in str(steps_asked(ollama)[-1])
+    assert reply["actions"][1]["arguments"] == {"command": "wc -w a.txt"} and NOTHING_CHANGED not in reply["response"]
+
+
+async def test_a_source_that_is_off_is_not_looked_for(start, ollama):
+    ollama.decide(intent("know a capital", "question", source="web"), step("Lima."))
+    reply = await (await start(WEAK)).chat("capital of Peru?", agent="receptionist")
+    assert (reply["response"], tools_called(reply)) == ("Lima.", [])
+
+
+async def test_it_must_look_in_the_mail_before_it_tells_of_it_or_names_a_message(start, ollama, post):
+    post.deliver("Sam <sam@work.test>", "Budget", "It is due on Friday.")
+    ollama.decide(
+        intent("know the date", "question", source="mail"), step(calls=[("search_mail", {})]), step("Friday.")
+    )
+    await (await start(WEAK, mail=post.settings)).chat("when is it due?", agent="communication")
+    asked = steps_asked(ollama)
+    assert [(must_call(each), "read_mail" in tools_offered(each)) for each in asked] == [(True, False), (False, True)]
+    assert ["page" in arguments_offered(each, "search_mail") for each in asked] == [False, True]
+    assert asked[1]["messages"][:-3] == asked[0]["messages"][:-1]
+
+
+async def test_a_search_is_followed_by_one_of_its_pages(start, ollama, home, web):
+    page = web.publish("ferries.test", "Ferry times", "The ferry leaves at 14:20.")
+    allow(home, web, names=["ferries.test"])
+    calls = [("search_web", {"query": "ferry"})], [("fetch_page", {"url": page})]
+    ollama.decide(intent("know a time", "question", source="web"), *(step(calls=each) for each in calls), step("14:20"))
+    await (await start(WEAK, web=web.settings)).chat("ferry?", agent="research")
+    _, reading, answering = steps_asked(ollama)
+    assert must_call(reading) and tools_offered(reading)["fetch_page"]["url"]["enum"] == [page]
+    assert not must_call(answering)
+
+
+@pytest.mark.parametrize(
+    ("kind", "files", "is_opened"), [("question", [], True), ("nothing", [], False), ("change", ["links.txt"], False)]
+)
+async def test_an_address_that_the_owner_gave_is_opened_first_if_it_is_the_subject(
+    start, ollama, kind, files, is_opened
+):
+    ollama.decide(intent("something", kind, files), step("Hm."))
+    await (await start(WEAK)).chat("https://ferries.test/times, that one", agent="receptionist")
+    [asked] = steps_asked(ollama)
+    assert must_call(asked) is is_opened
+    assert arguments_offered(asked, "fetch_page")["url"].get("enum") == (
+        ["https://ferries.test/times"] if is_opened else None
+    )
+
+
+async def test_an_agent_that_changes_nothing_is_asked_whether_a_tool_fits(start, ollama, home):
+    home.agents.write_text('[meter]\ndescription = "Meters"\nbrief = "Read meters."\ntools = ["system_report"]\n')
+    ollama.decide(step("I can't tell.", wants="a price", note="No tool gives prices."))
+    assert (await (await start(WEAK)).chat("price of tea?", agent="meter"))["response"] == "I can't tell."
+    [asked] = (each for each in ollama.chats if each.get("format"))
+    assert [list(each["properties"]) for each in asked["format"]["anyOf"]] == [
+        ["wants", "note", "needed", "calls"],
+        ["wants", "note", "needed", "reply"],
+    ]
+
+
+async def test_found_tools_push_no_everyday_one_out_of_the_cached_prompt(start, ollama, post):
+    finding = step(calls=[("find_tools", {"query": "run a shell command, or schedule a routine"})])
+    ollama.decide(intent("something", "change"), finding, step("No.", field="no_change"))
+    app = await start(WEAK | {"context_tokens": 8192}, mail=post.settings)
+    await app.chat("see to it", agent="communication")
+    before, after = (each["messages"][0] for each in steps_asked(ollama))
+    assert before == after
+
+
+async def test_a_question_about_a_folder_is_answered_from_its_listing(start, ollama):
+    ollama.decide(intent("list", "question", source="folder listing"), step(calls=[("list_files", {})]), step("None."))
+    await (await start(WEAK)).chat("what have I got?", agent="file_manager")
+    first = steps_asked(ollama)[0]
+    assert must_call(first) and set(tools_offered(first)) == {"list_files"}
