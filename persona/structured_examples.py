@@ -90,12 +90,12 @@ _EXCHANGES = [
     (RESULT.format(tool="query_table", result="sum(fee)\n175"), step("You made 175 in Leeds.")),
     _asked("and split three ways?", "know a third of the 175", QUESTION, source=CHAT),
     *_answered(
-        "give me a shout Saturday afternoon at 4 to load the van",
-        "a reminder on Saturday at 4pm",
+        "give me a shout on Saturday at 4 to load the van",
+        "a reminder on Saturday at 4",
         REMINDER,
         [],
-        step(calls=[_call("set_reminder", text="load the van", day="Saturday", time="4pm")]),
-        when="on Saturday at 4pm",
+        step(calls=[_call("set_reminder", text="load the van", day="Saturday", time="4")]),
+        when="on Saturday at 4",
     ),
     *_answered(
         "the new takes belong with the demos",
