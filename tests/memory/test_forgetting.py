@@ -244,7 +244,7 @@ async def test_it_goes_from_the_steps_of_a_turn_that_never_said_it(start, ollama
 
 async def test_it_goes_from_what_a_weak_model_took_to_be_wanted(start, ollama, home):
     app = await start({"grounded_models": ["*"]})
-    ollama.decide(intent("know about Quuxlib", "question"), step(calls=[SEARCH]), step("I found none."))
+    ollama.decide(intent("You use Quuxlib", "question"), step(calls=[SEARCH]), step("I found none."))
     assert outcomes(await app.chat("any needles?", agent="file_manager")) == ["done"]
     assert "Quuxlib" in str((await app.state())["messages"])
     await tell(app, "I use Quuxlib")
