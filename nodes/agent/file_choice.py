@@ -64,10 +64,12 @@ async def _tested_by(
     intent: Intent, shown: Mapping[str, BaseMessage], request: str, read: ExcerptReader
 ) -> dict[str, BaseMessage]:
     """Told to mend a failing test, it would change the test, unless it is pointed at the code."""
-    for name in list(shown)[:1] * (intent.actions == [structured.EDIT]):
-        if any(map(Path(name).match, TEST_FILES)) and not occurs_in(Path(name).name, request):
-            return excerpts_in(await read((await read.imported_by(name, shown[name]))[:1], request, with_rows=False))
-    return {}
+    name = next(iter(shown), "")
+    is_a_test = any(map(Path(name).match, TEST_FILES))
+    if intent.actions != [structured.EDIT] or not is_a_test or occurs_in(Path(name).name, request):
+        return {}
+    imported = await read.imported_by(name, shown[name])
+    return excerpts_in(await read(imported[:1], request, with_rows=False))
 
 
 def _names_are_enough(intent: Intent, files: Sequence[str], shown: Mapping[str, BaseMessage], request: str) -> bool:

@@ -88,9 +88,9 @@ class Narrowing:
         return excerpts_in(self.messages)
 
     @cached_property
-    def _services(self) -> list[Service]:
+    def _service(self) -> Service | None:
         named = (self.toolbox[each].needs for each in self.intent.errand_tools if each in self.toolbox)
-        return [each for each in named if each and self.intent.wants_a_change]
+        return next(filter(None, named), None) if self.intent.wants_a_change else None
 
     def _suits(self, function: Function) -> bool:
         tool, kind = self.toolbox[function["name"]], self.intent.kind
@@ -102,7 +102,7 @@ class Narrowing:
             is_settled = kind == structured.NOTHING or is_named or self._shown
             return self.is_a_guess and not (is_settled or Part.STEP in map(part_of, self.messages))
         # Having named the browser, it would still turn to the mail.
-        if (services := self._services[:1]) and tool.needs not in (None, *services):
+        if self._service and tool.needs not in (None, self._service):
             return False
         if (tool in LATER_TOOLS and not self._has_looked) or not (self._results or self._suits_at_first(function)):
             return False
