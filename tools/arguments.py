@@ -4,6 +4,7 @@ import glob
 import inspect
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
@@ -14,9 +15,10 @@ from pydantic import ConfigDict, ValidationError, create_model
 
 from guards.errors import BadInput, NotFound, Refused
 from guards.paths import PathGuard
+from guards.spelling import folded
 from tools.files.survey import ending_in, survey
 
-MOST_PATHS = 1000
+MOST_PATHS, MOST_NEIGHBOURS = 20_000, 1000
 SHOWN = ("enum", "description", "pattern", "items")
 
 
@@ -43,6 +45,8 @@ class Place:
     path: Path
     is_folder: bool
     """It is one, or was written with a closing slash."""
+    as_written: Path | None = None
+    """Its last part is neither followed, nor respelt as the disk has it."""
 
 
 Destination = Annotated[Place, PathOf("destination", "write")]
@@ -99,7 +103,7 @@ def _judge(kind: PathOf, given: Any, guard: PathGuard) -> Path | Place | list[Pa
         return sorted(path for path in paths if paths.isdisjoint(path.parents))
     path = _allowed(kind, given, guard)
     if kind.what == "destination":
-        return Place(path, path.is_dir() or given.endswith("/"))
+        return Place(path, path.is_dir() or given.endswith("/"), _as_written(given, guard))
     if kind.what == "file" and kind.access == "read" and not os.path.lexists(path):
         path = _only_one_ending_in(given, guard) or path
     if kind.what == "file" and not _existing(path, given, guard).is_file():
@@ -107,6 +111,13 @@ def _judge(kind: PathOf, given: Any, guard: PathGuard) -> Path | Place | list[Pa
     if kind.what == "folder" and not _existing(path, given, guard).is_dir():
         raise NotFound(f"{given} is not a folder. Read a file with read_file.")
     return path
+
+
+def _as_written(given: str, guard: PathGuard) -> Path | None:
+    with suppress(Refused):
+        if folded((stored := guard.writable(given, follow=False)).name) == folded(name := Path(given).name) and name:
+            return stored.with_name(name)
+    return None
 
 
 def _allowed(kind: PathOf, name: str, guard: PathGuard) -> Path:
@@ -142,7 +153,7 @@ def _existing(path: Path, given: str, guard: PathGuard) -> Path:
     if os.path.lexists(path):
         return path
     known = survey(guard)
-    beside = [each for each in islice(path.parent.glob("[!.]*"), MOST_PATHS) if not guard.blocked.hold(each)]
+    beside = [each for each in islice(path.parent.glob("[!.]*"), MOST_NEIGHBOURS) if not guard.blocked.hold(each)]
     pool = list(dict.fromkeys([*beside, *known.paths]))
     names = get_close_matches(path.name.casefold(), {each.name.casefold() for each in pool}, n=3, cutoff=0.6)
     near = [guard.show(each) for name in names for each in pool if each.name.casefold() == name][:5]

@@ -50,6 +50,14 @@ def results_in(messages: Sequence[BaseMessage]) -> list[ToolMessage]:
 
 
 @dataclass(frozen=True)
+class Offer:
+    allowed: Sequence[Function] = ()
+    listed: Sequence[Function] = ()
+    """Those that the prompt describes. The same list at every step stays in the prompt cache."""
+    must_open_a_page: bool = False
+
+
+@dataclass(frozen=True)
 class Narrowing:
     toolbox: Mapping[str, Tool]
     intent: Intent
@@ -57,14 +65,21 @@ class Narrowing:
     request: str
     is_a_guess: bool
 
-    def __call__(self, functions: Sequence[Function]) -> list[Function]:
+    def __call__(self, functions: Sequence[Function]) -> Offer:
         if any(each.name in ONE_TRY and each.status == "error" for each in self._results):
-            return []
-        openers = [fetch_page.name, browse.name] if self.intent.kind == structured.QUESTION else [browse.name]
-        if (pages := self._pages) and (opening := [each for each in functions if each["name"] in openers]):
-            address = {"properties": {"url": {"type": "string", "enum": pages}}}
-            return [each | {"parameters": each["parameters"] | address} for each in opening]
-        return [self._with_arguments(each) for each in functions if self._suits(each)]
+            return Offer()
+        opening = self._openers(functions)
+        allowed = opening or [self._with_arguments(each) for each in functions if self._suits(each)]
+        more = [] if all(map(is_common, allowed)) else [each for each in functions if not is_common(each)]
+        return Offer(allowed, [*more, *filter(is_common, allowed)], must_open_a_page=bool(opening))
+
+    def _openers(self, functions: Sequence[Function]) -> list[Function]:
+        """Held to the pages that it should open now, if there are any."""
+        is_for_acting = self.intent.wants_a_change and (not self._results or browse.name in self.intent.errand_tools)
+        names = [browse.name] if is_for_acting else [fetch_page.name, browse.name]
+        address = {"properties": {"url": {"type": "string", "enum": (pages := self._pages)}}}
+        openers = (each for each in functions if pages and each["name"] in names)
+        return [each | {"parameters": each["parameters"] | address} for each in openers]
 
     @property
     def _pages(self) -> list[str]:

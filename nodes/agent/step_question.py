@@ -9,14 +9,12 @@ from langchain_core.messages import BaseMessage
 from guards.models.messages import Part, part_of
 from nodes.agent.excerpts import excerpts_in
 from nodes.agent.intent import Intent
-from nodes.agent.narrowing import results_in
+from nodes.agent.narrowing import Offer, results_in
 from nodes.agent.structured_prompt import MOST_CALLS, Function, calls_schema, is_common, step_schema
 from persona import structured
-from tools.browser.steps import browse
 from tools.files.tables import is_table
 from tools.steering import find_tools
 from tools.tool import Tool
-from tools.web.pages import fetch_page
 
 TABLE_TRIES = 2
 
@@ -39,9 +37,10 @@ def tool_query(
 
 @dataclass(frozen=True)
 class StepQuestion:
+    toolbox: Mapping[str, Tool]
     intent: Intent
     messages: Sequence[BaseMessage]
-    offered: Sequence[Function]
+    offer: Offer
     files: Sequence[str]
     """The true paths of those that it picked."""
     has_intent: bool
@@ -53,22 +52,22 @@ class StepQuestion:
         if needed := self._needed:
             return calls_schema(needed, most)
         # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
-        is_undone = intent.wants_a_change and (intent.only_changes_files or self._has_nothing)
+        is_undone = intent.wants_a_change and (self._only_changes_files or self._has_nothing)
         # A note anywhere else tells of a result that it doesn't have yet, and the reply then repeats that.
         notes = () if results else ("note",) * bool(intent.condition) if self.has_intent else ("wants", "note")
-        return step_schema(self.offered, most, structured.NO_CHANGE if is_undone else structured.REPLY, notes)
+        return step_schema(self.offer.allowed, most, structured.NO_CHANGE if is_undone else structured.REPLY, notes)
 
     @property
     def hint(self) -> str:
         intent, results = self.intent, results_in(self.messages)
-        if not self.offered:
+        if not self.offer.allowed:
             return ""
         if intent.kind == structured.REMINDER:
             return structured.SET_THE_REMINDER.format(when=intent.when) * bool(intent.when and not results)
-        if self._must_read:
+        if self.offer.must_open_a_page:
             return structured.READ_A_PAGE
         if results:
-            if intent.kind == structured.CHANGE and not intent.only_changes_files:
+            if intent.kind == structured.CHANGE and not self._only_changes_files:
                 return structured.GO_ON.format(wants=intent.wants or "do this")
             return structured.REPLY_OR_GO_ON * (results[-1].status != "error" and not intent.wants_a_change)
         if intent.condition:
@@ -76,33 +75,33 @@ class StepQuestion:
         if intent.kind != structured.QUESTION:
             return structured.MAKE_THE_CHANGE.format(wants=intent.wants or "do this") * intent.wants_a_change
         is_known = intent.source in (structured.CHAT, structured.KNOWLEDGE)
-        if self.has_intent and not is_known and not all(map(is_common, self.offered)):
+        if self.has_intent and not is_known and not all(map(is_common, self.offer.allowed)):
             return structured.USE_A_TOOL
         return structured.ANSWER_FROM_FILES * bool(excerpts_in(self.messages))
+
+    @property
+    def _only_changes_files(self) -> bool:
+        """It says "add" of a ticket as it does of a line."""
+        used = (self.toolbox.get(str(each.name)) for each in results_in(self.messages))
+        return self.intent.only_changes_files and not any(each and each.remote for each in used)
 
     @property
     def _has_nothing(self) -> bool:
         return all(each.status == "error" for each in results_in(self.messages))
 
     @property
-    def _must_read(self) -> bool:
-        """Whether it is offered only addresses to open."""
-        openers = (each for each in self.offered if each["name"] in (fetch_page.name, browse.name))
-        return any("enum" in each["parameters"]["properties"]["url"] for each in openers)
-
-    @property
     def _needed(self) -> Sequence[Function]:
         """The tools of which it must call one, since an answer would be a guess."""
-        if self._must_read:
-            return self.offered
+        if self.offer.must_open_a_page:
+            return self.offer.allowed
         if self.intent.kind != structured.QUESTION or not self._has_nothing:
             return []
         shown, tries = excerpts_in(self.messages), len(results_in(self.messages))
         # Of a table it is shown only an outline, and of a missing file nothing.
         if about := self.files or list(shown) * (len(shown) == 1):
-            return self.offered if tries < (TABLE_TRIES if is_table(about[0]) else about[0] not in shown) else []
-        named = [each for each in self.offered if each["name"] in self.intent.errand_tools]
-        others = [each for each in self.offered if not is_common(each)]
+            return self.offer.allowed if tries < (TABLE_TRIES if is_table(about[0]) else about[0] not in shown) else []
+        named = [each for each in self.offer.allowed if each["name"] in self.intent.errand_tools]
+        others = [each for each in self.offer.allowed if not is_common(each)]
         if shown or tries or not (named or self.intent.source == structured.APP):
             return []
         return named if any(map(is_common, named)) else others

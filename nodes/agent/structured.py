@@ -26,16 +26,9 @@ from nodes.agent.calls import COMMANDS
 from nodes.agent.excerpts import ExcerptReader, excerpts_in, respelt, without_excerpts
 from nodes.agent.file_choice import with_files_for
 from nodes.agent.intent import Intent
-from nodes.agent.narrowing import Narrowing, only_changes, results_in
+from nodes.agent.narrowing import Narrowing, Offer, only_changes, results_in
 from nodes.agent.step_question import StepQuestion, tool_query
-from nodes.agent.structured_prompt import (
-    CHOICE,
-    current,
-    is_common,
-    plain,
-    prefix,
-)
-from nodes.agent.structured_prompt import choice_of as choice_of
+from nodes.agent.structured_prompt import CHOICE, choice_of, current, plain, prefix
 from persona import structured
 from tools.reminders import set_reminder
 from tools.steering import find_tools
@@ -92,16 +85,14 @@ class StructuredToolsModel(AsyncChatModel):
             yield ChatGenerationChunk(message=self._ending(finding, intent, messages, is_cut_off=False))
             return
         messages, files = await with_files_for(intent, messages, request.text, self.read_excerpts)
-        offered = Narrowing(self.toolbox, intent, messages, request.text, self.is_a_guess)(functions)
+        offer = Narrowing(self.toolbox, intent, messages, request.text, self.is_a_guess)(functions)
         # It would copy a wrong path from its own answer.
         opening += [assistant(intent.model_copy(update={"files": files}).as_said())] * is_asked
-        question = StepQuestion(intent, messages, [] if tool_choice == "none" else offered, files, is_asked)
+        callable_now = Offer() if tool_choice == "none" else offer
+        question = StepQuestion(self.toolbox, intent, messages, callable_now, files, is_asked)
         schema, messages = question.schema, [*messages, *map(human, filter(None, [question.hint]))]
-        # The same list at every step stays in the prompt cache.
-        has_more = any(not is_common(each) for each in offered)
-        listed = [each for each in functions if has_more and not is_common(each)] + [*filter(is_common, offered)]
         written, told, is_cut_off = "", "", False
-        async for chunk in self.model.astream([*opening, *current(messages, listed)], schema=schema):
+        async for chunk in self.model.astream([*opening, *current(messages, offer.listed)], schema=schema):
             written, is_cut_off = written + chunk.text, is_cut_off or was_cut_off(chunk)
             if (reply := _words(_parsed(written))).startswith(told) and reply != told:
                 yield ChatGenerationChunk(message=AIMessageChunk(content=reply[len(told) :]))
@@ -114,7 +105,7 @@ class StructuredToolsModel(AsyncChatModel):
         if _calls(step) and is_cut_off:
             raise ModelError(f"{self.name}'s tool call was cut off, and not made. Raise max_reply_tokens.")
         if self._could_run_at_once(step, messages, request.text):
-            unread = current(without_excerpts(messages), listed)
+            unread = current(without_excerpts(messages), offer.listed)
             step = await self._unswayed(step, [*opening, *unread], schema)
         yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off))
 

@@ -19,7 +19,8 @@ from nodes.agent import claims
 from nodes.agent.calls import new_call, without_repeats
 from nodes.agent.excerpts import ExcerptReader
 from nodes.agent.prompt import guidance, model_request, prompt_for, with_tool_rules
-from nodes.agent.structured import StructuredToolsModel, choice_of
+from nodes.agent.structured import StructuredToolsModel
+from nodes.agent.structured_prompt import choice_of
 from nodes.agent.toolset import Toolset
 from nodes.events import current_thread
 from nodes.reply import ReplyBuffer, reply_message

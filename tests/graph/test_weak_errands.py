@@ -6,6 +6,7 @@ from nodes.assistant.review import NOTHING_CHANGED
 from persona.structured import intent, step
 from tests.rig.app import put
 from tests.rig.sites import allow
+from tests.rig.skills import Tracker, install
 from tests.rig.weak import arguments_offered, must_call, steps_asked, tools_offered
 
 WEAK = {"grounded_models": ["*"]}
@@ -42,11 +43,14 @@ async def test_it_must_look_in_the_mail_before_it_tells_of_it_or_names_a_message
     assert asked[1]["messages"][:-3] == asked[0]["messages"][:-1]
 
 
-async def test_a_search_is_followed_by_one_of_its_pages(start, ollama, home, web):
+@pytest.mark.parametrize(
+    "wanted", [intent("know a time", "question", source="web"), intent("save a time", "change", actions=["other"])]
+)
+async def test_a_search_is_followed_by_one_of_its_pages(start, ollama, home, web, wanted):
     page = web.publish("ferries.test", "Ferry times", "The ferry leaves at 14:20.")
     allow(home, web, names=["ferries.test"])
     calls = [("search_web", {"query": "ferry"})], [("fetch_page", {"url": page})]
-    ollama.decide(intent("know a time", "question", source="web"), *(step(calls=each) for each in calls), step("14:20"))
+    ollama.decide(wanted, *(step(calls=each) for each in calls), step("14:20"))
     await (await start(WEAK, web=web.settings)).chat("ferry?", agent="research")
     _, reading, answering = steps_asked(ollama)
     assert must_call(reading) and tools_offered(reading)["fetch_page"]["url"]["enum"] == [page]
@@ -66,6 +70,17 @@ async def test_an_address_that_the_owner_gave_is_opened_first_if_it_is_the_subje
     assert arguments_offered(asked, "fetch_page")["url"].get("enum") == (
         ["https://ferries.test/times"] if is_opened else None
     )
+
+
+async def test_it_may_tell_of_a_change_in_an_app_that_it_called_adding(start, ollama, home, tmp_path):
+    install(home, tracker=Tracker(tmp_path).entry | {"safe": ["*"]})
+    creating = step(calls=[("tracker__create_ticket", {"title": "lamp"})])
+    ollama.decide(intent("add a ticket", "change", actions=["add"]), creating, step("It is filed."))
+    app = await start(WEAK)
+    reply = await app.chat("new ticket: lamp", agent="communication")
+    reply = await app.chat("yes") if reply["pending"] else reply
+    before, after = (str(each["format"]) for each in steps_asked(ollama))
+    assert "no_change" in before and "no_change" not in after and "It is filed." in reply["response"]
 
 
 async def test_an_agent_that_changes_nothing_is_asked_whether_a_tool_fits(start, ollama, home):

@@ -28,6 +28,11 @@ from tests.rig.terminal import Terminal
 from tools.toolbox import built_in_tools
 
 pytestmark = pytest.mark.alone
+# With no tools, the prompt is a tenth as long. A fresh Ollama has to read all of it.
+TALKERS = """
+talker = {description = "Talk", brief = "Be brief.", routed = false}
+typist = {description = "Code", brief = "Be brief.", routed = false, role = "coder", complexity = 8}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +40,9 @@ def shell(tmp_path_factory):
     owners, printed = real.set_up(tmp_path_factory.mktemp("real"), config="max_reply_tokens = 200")
     assert "starter models" in printed
     assert "schemas: yes" in printed
+    owners.home.agents.write_text(TALKERS)
     with owners:
+        owners.run("stop")
         yield owners
 
 
@@ -155,11 +162,11 @@ def test_doctor_finds_every_part_working(shell):
 
 
 def test_ollama_is_restarted_if_it_dies_and_never_outlives_the_daemon(shell):
-    thread = ask(shell, "hello")["thread_id"]
+    thread = ask(shell, "@talker hello")["thread_id"]
     first = ollama_processes(shell)
     first[0].kill()
     wait_until(lambda: is_gone(first[0]))
-    assert ask(shell, "hello again", "--thread", thread)["model_used"] == TINY_BACKBONE
+    assert ask(shell, "@talker hello again", "--thread", thread)["model_used"] == TINY_BACKBONE
     second = ollama_processes(shell)
     assert second
     os.kill(shell.holder.pid, signal.SIGKILL)
@@ -168,10 +175,10 @@ def test_ollama_is_restarted_if_it_dies_and_never_outlives_the_daemon(shell):
 
 def test_a_fact_is_recalled_in_other_words_after_a_restart_and_then_forgotten(shell):
     assert shell.run("memory", "remember", "my exam is on Friday").returncode == 0
-    shell.run("ask", "I live in Quuxville. I am terrified of heights.")
+    shell.run("ask", "@talker I live in Quuxville. I am terrified of heights.")
     assert shell.json("memory", "distill")["postponed"] == 0
     shell.run("stop")
-    thread = ask(shell, "when is my test?")["thread_id"]
+    thread = ask(shell, "@talker when is my test?")["thread_id"]
     steps = shell.json("replay", thread)["runs"][0]["steps"]
     recalled = next(step["changed"]["recalled"] for step in steps if step["node"] == "recall")
     assert [fact["text"][:20] for fact in recalled] == ["My exam is on Friday"]
@@ -194,12 +201,13 @@ async def test_a_second_ollama_answers_by_either_interface_until_it_is_down(shel
     try:
         async with running_app(shell.home, settings.model_dump() | {"hosts": hosts, "models": models}) as app:
             client = openai.AsyncOpenAI(base_url=f"{app.http.base_url}/v1", api_key=app.jarvis.token)
-            said = await client.chat.completions.create(model="jarvis", messages=[{"role": "user", "content": "hello"}])
+            hello = {"role": "user", "content": "@talker hello"}
+            said = await client.chat.completions.create(model="jarvis", messages=[hello])
             assert said.choices[0].message.content and said.jarvis["model_used"] == f"{TINY_BACKBONE}@native"
-            reply = await app.chat("@code_specialist Write a Python function that adds two numbers", "code")
+            reply = await app.chat("@typist Write a Python function that adds two numbers", "code")
             assert reply["model_used"] == f"{TINY_BACKBONE}@openai"
             tower.stop()
-            reply = await app.chat("hello", "alone")
+            reply = await app.chat("@talker hello", "alone")
             assert reply["model_used"] == TINY_BACKBONE and "The host native" in reply["notices"][0]
     finally:
         tower.stop()

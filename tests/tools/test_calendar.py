@@ -1,7 +1,12 @@
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
 import pytest
 
+from guards.errors import BadInput
 from tests.rig.app import outcomes
 from tests.rig.servers import call
+from tools.mail.agenda import read_calendar
 
 ICS = """BEGIN:VCALENDAR
 VERSION:2.0
@@ -49,6 +54,8 @@ async def test_recurrences_exceptions_and_summer_time(use):
     assert "14:00 to 14:15" in await read(period="12 March")
     assert "nothing for Tuesday 16 March" in await read(period="tomorrow")
     assert (await read(about="dentist")).splitlines()[1:] == ["- Friday 16 April, all day: Dentist (High Street)"]
+    assert (await read(period="tomorrow", about="dentist")).endswith("Friday 16 April, all day: Dentist (High Street)")
+    assert (await read(period="tomorrow", about="zebra")) == "The calendar has nothing for Tuesday 16 March."
 
 
 @pytest.mark.parametrize("text", ["", "<html>Log in</html>", ICS[:200], ICS.replace("WEEKLY", "SECONDLY")])
@@ -58,3 +65,41 @@ async def test_a_bad_calendar_is_named_and_never_taken_for_an_empty_one(start, o
     ollama.say(call("read_calendar", period="today"))
     reply = await app.chat("any meetings today?", agent="communication")
     assert outcomes(reply) == ["failed"] and "a.ics" in " ".join(reply["notices"])
+
+
+@pytest.mark.parametrize(
+    ("period", "days"),
+    [
+        ("Today", "03-15 03-16"),
+        ("yesterday", "03-14 03-15"),
+        ("12 March", "03-12 03-13"),
+        ("the 12th", "04-12 04-13"),
+        ("this weekend", "03-20 03-22"),
+        ("next week", "03-22 03-29"),
+        ("last month", "02-01 03-01"),
+        ("", "03-15 03-22"),
+        ("friday to tuesday", "03-19 03-24"),
+        ("2027-03-01 to 2027-03-07", "03-01 03-08"),
+        ("the week after next week", None),
+        ("today and friday", None),
+        ("2027-03-07 to 2027-03-01", None),
+        ("9999-12-31 to monday", None),
+    ],
+)
+async def test_a_period_is_read_whole(period, days):
+    asked = []
+
+    async def between(start, end):
+        asked.append(f"{start:%m-%d} {end:%m-%d}")
+        return []
+
+    calendar = SimpleNamespace(between=between, sources=[])
+    context = SimpleNamespace(
+        services=SimpleNamespace(calendar=calendar, now=lambda: datetime(2027, 3, 15, tzinfo=UTC))
+    )
+    if days:
+        await read_calendar.plan(context, period=period).act()
+        assert asked == [days]
+    else:
+        with pytest.raises(BadInput):
+            read_calendar.plan(context, period=period)

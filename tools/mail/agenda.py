@@ -18,7 +18,7 @@ from tools.tool import Plan, tool
 from tools.wording import listed
 
 USUAL_PERIOD, SEARCHED_PERIOD = "next 7 days", "next 365 days"
-MOST_SHOWN = 40
+MOST_SHOWN, MOST_ELSEWHERE = 40, 3
 RECENT = timedelta(days=90)
 LONGEST_PERIOD = timedelta(days=366)
 PERIODS = "today, friday, next week, 3 April, next 30 days, 2027-03-01 to 2027-03-07"
@@ -35,16 +35,30 @@ def read_calendar(context: Context, period: Period = "", about: str = "") -> Pla
 
     async def act() -> str:
         events, last = await calendar.between(start, end), end - timedelta(hours=12)
-        events = [each for each in events if stems(about) & stems(f"{each.title} {each.place}")] or events
         days = _day(start) + f" to {_day(last)}" * (last.date() > start.date())
-        more = f"\n- and {len(events) - MOST_SHOWN} more" * (len(events) > MOST_SHOWN)
-        lines = listed([_line(each) for each in events[:MOST_SHOWN]])
-        return f"The calendar for {days}:\n{lines}{more}" if events else f"The calendar has nothing for {days}."
+        fitting = _about(about, events)
+        found = _listing(days, fitting or events)
+        if fitting or not about or period == SEARCHED_PERIOD:
+            return found
+        # A model that doesn't know when something is will still give a period.
+        later = _about(about, await calendar.between(*_span(SEARCHED_PERIOD, now)))
+        lines = listed([_line(each) for each in later[:MOST_ELSEWHERE]])
+        return f"{found}\nThe next that fit, on other days:\n{lines}" if later else found
 
     servers = "your calendars' servers" * any(
         "://" in each or "${" in each for each in context.services.calendar.sources
     )
     return Plan(f"Read the calendar for {period}", act, destination=servers, slow=True)
+
+
+def _about(words: str, events: list[Event]) -> list[Event]:
+    return [each for each in events if stems(words) & stems(f"{each.title} {each.place}")]
+
+
+def _listing(days: str, events: list[Event]) -> str:
+    more = f"\n- and {len(events) - MOST_SHOWN} more" * (len(events) > MOST_SHOWN)
+    lines = listed([_line(each) for each in events[:MOST_SHOWN]])
+    return f"The calendar for {days}:\n{lines}{more}" if events else f"The calendar has nothing for {days}."
 
 
 def _span(period: str, now: datetime) -> tuple[datetime, datetime]:
