@@ -4,6 +4,8 @@ import codecs
 import os
 import tempfile
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +50,15 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from None
     except RecursionError:
         raise TooLarge(f"{path} is nested too deeply. Flatten it.") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a draft to make, which then takes the path's place in one step. So no link is written through."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".jarvis-") as beside:
+        yield (draft := Path(beside) / "draft")
+        draft.replace(path)
 
 
 def write_private(path: Path, text: str) -> None:

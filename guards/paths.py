@@ -2,13 +2,13 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from guards.errors import Refused
 from guards.policy import Policy
+from guards.spelling import as_stored, folded
 
 SECRET_PLACES = (
     "~/.config/gcloud ~/.config/gh ~/.config/google-chrome ~/.config/chromium ~/.mozilla ~/.local/share/keyrings "
@@ -16,9 +16,15 @@ SECRET_PLACES = (
 )
 SECRET_NAMES = (
     ".ssh .gnupg .aws .azure .kube .docker .password-store .netrc .pgpass .npmrc .pypirc .git-credentials "
-    ".env .env.local .env.prod* .langgraph_api id_rsa* id_ed25519* id_ecdsa* id_dsa* *.pem *.p12 *.pfx *.kdbx "
+    "_netrc .htpasswd .vault-token .s3cfg .boto .my.cnf *.env .env.* .langgraph_api "
+    "id_rsa* id_ed25519* id_ecdsa* id_dsa* *.pem *.key *.ppk *.p8 *.p12 *.pfx *.jks *.keystore *.kdbx *.tfstate "
+    "credentials.json client_secret*.json *service?account*.json token.json secrets.json secrets.y*ml secrets.toml "
     "jarvis-backup-* .jarvis.*"
 )
+# A project shares these, to show which secrets it needs.
+TEMPLATES = r"\.env\.(?:example|sample|template|dist)"
+# Other people's packages hold certificates and look-alike names, and are most of the files.
+DEPENDENCIES = frozenset({"node_modules", "site-packages", "__pycache__"})
 # What the owner's shell, desktop or Git would run later, outside any sandbox.
 STARTUP_PLACES = (
     "~/.config/fish ~/.config/git ~/.config/autostart ~/.config/systemd ~/.local/bin ~/.local/share/applications "
@@ -35,24 +41,25 @@ LONGEST_PATH = 4096
 class Places:
     """Matches without regard to letter case or accents' encoding, as a Mac's disk does."""
 
-    def __init__(self, entries: Iterable[str | Path]) -> None:
+    def __init__(self, entries: Iterable[str | Path], unless_a_template: Iterable[str] = ()) -> None:
         texts = list(map(str, entries))
         paths = [_real(text) for text in texts if text.startswith(("/", "~"))]
         self.paths = [path for path in paths if "*" not in str(path)]
-        names = [re.escape(_fold(path)) if path in self.paths else _glob(_fold(path)) for path in paths]
-        names += [f".*/{_glob(_fold(text))}" for text in texts if not text.startswith(("/", "~"))]
+        names = [re.escape(folded(path)) if path in self.paths else _glob(folded(path)) for path in paths]
+        names += [f".*/{_glob(folded(text))}" for text in texts if not text.startswith(("/", "~"))]
+        names += [f".*/(?!{TEMPLATES}(?:/|$)){_glob(name)}" for name in unless_a_template]
         self._pattern = re.compile(f"(?:{'|'.join(names)})(?:/|$)", re.DOTALL)
 
     def hold(self, path: Path | str) -> bool:
-        return bool(self._pattern.match(_fold(path)))
+        return bool(self._pattern.match(folded(path)))
 
 
 class PathGuard:
     def __init__(self, policy: Policy, workspace: Path, own_data: Sequence[Path], own_code: Sequence[Path]) -> None:
-        self.workspace = _real(workspace)
-        self.writable_roots = [self.workspace, *map(_real, policy.read_write)]
-        self.read_only_roots = list(map(_real, policy.read_only))
-        self.blocked = Places([*own_data, *SECRET_PLACES.split(), *SECRET_NAMES.split(), *policy.blocked])
+        self.workspace = as_stored(_real(workspace))
+        self.writable_roots = [self.workspace, *(as_stored(_real(each)) for each in policy.read_write)]
+        self.read_only_roots = [as_stored(_real(each)) for each in policy.read_only]
+        self.blocked = Places([*own_data, *SECRET_PLACES.split(), *policy.blocked], SECRET_NAMES.split())
         # A start-up file is often a link into a folder of dotfiles.
         at_home = (f"~/{name}" for name in STARTUP_NAMES.split())
         self.protected = Places([*own_code, *STARTUP_PLACES.split(), *STARTUP_NAMES.split(), *at_home])
@@ -86,15 +93,22 @@ class PathGuard:
         except Refused:
             return False
 
-    def contents(self, top: Path) -> list[Path]:
+    def contents(self, top: Path, *, deleting: bool = False) -> list[Path]:
         """All that is under a path that is about to be moved, copied or deleted. Raises if any is off limits."""
         inside = list(walk(top))
         for path in inside:
             # A whole repository may go, as long as nothing in it is changed.
             in_git = ".git" in path.relative_to(top).parts
-            if self.blocked.hold(path) or (not in_git and self.protected.hold(path)) or path in self.read_only_roots:
+            is_special = self.blocked.hold(path) or (not in_git and self.protected.hold(path))
+            if (is_special and not (deleting and self.is_in_a_package(path))) or path in self.read_only_roots:
                 raise Refused(f"{self.show(top)} holds {path.name}, which is off limits. Please handle it by hand.")
         return inside
+
+    def is_in_a_package(self, path: Path) -> bool:
+        """There, a name alone doesn't keep a file from being removed."""
+        roots = [root for root in (*self.read_only_roots, *self.writable_roots) if path.is_relative_to(root)]
+        is_inside = any(not DEPENDENCIES.isdisjoint(path.relative_to(root).parts[:-1]) for root in roots)
+        return is_inside and not any(map(path.is_relative_to, (*self.blocked.paths, *self.protected.paths)))
 
     def project_of(self, path: Path) -> Path:
         """The folder that one confirmation grants for a change to this path."""
@@ -118,9 +132,10 @@ class PathGuard:
         path = _real(start) if follow or start.name == ".." else _real(start.parent) / start.name
         if any(map(os.path.islink, (*path.parents, *[path] * follow))):
             raise Refused(f"{given} leads round a loop of links. Give the file's real path.")
-        for root in (*self.read_only_roots, *self.writable_roots):
+        path = as_stored(path)
+        for root in (*self.read_only_roots, *self.writable_roots):  # In case a folder on the way can't be listed.
             head = Path(*path.parts[: len(root.parts)])
-            if head != root and _fold(head) == _fold(root) and _is_same_folder(head, root):
+            if head != root and folded(head) == folded(root) and _is_same_folder(head, root):
                 path = root / path.relative_to(head)
         return path
 
@@ -149,10 +164,6 @@ def walk(
 
 def _real(path: str | Path) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
-
-
-def _fold(path: str | Path) -> str:
-    return unicodedata.normalize("NFC", str(path)).casefold().rstrip("/")
 
 
 def _glob(pattern: str) -> str:

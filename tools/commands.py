@@ -150,7 +150,13 @@ def _disable_new(context: Context, folders: Sequence[Path], before: dict[Path, P
 
 def snapshot_of(context: Context, folder: Path) -> Iterator[Path]:
     """All that a command could change."""
-    return walk(folder, leave_out=lambda path: context.paths.blocked.hold(path) or context.paths.protected.hold(path))
+    paths = context.paths
+
+    def is_out_of_reach(path: Path) -> bool:
+        is_guarded = paths.protected.hold(path) or (paths.blocked.hold(path) and not path.is_symlink())
+        return is_guarded and not paths.is_in_a_package(path)
+
+    return walk(folder, leave_out=is_out_of_reach)
 
 
 def _fits_a_snapshot(context: Context, folder: Path) -> bool:

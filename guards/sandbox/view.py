@@ -8,13 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from guards.errors import Refused
-from guards.paths import PathGuard
+from guards.paths import DEPENDENCIES, PathGuard
 from guards.policy import Policy
 from guards.sandbox.words import PRIVILEGED
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin")
-# Other people's packages hold certificates and look-alike names, and are most of the files.
-DEPENDENCIES = frozenset({"node_modules", "site-packages", "__pycache__"})
 MOST_SURVEYED = 300_000
 
 

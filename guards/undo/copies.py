@@ -9,6 +9,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from guards.files import replacing
+
+FLUSHED_ONE_BY_ONE = 100
 CHUNK_BYTES = 1024**2
 REMEMBERED = 200_000
 
@@ -33,10 +36,24 @@ class Copies:
         self._hashes: dict[tuple[int, ...], str] = {}
 
     def keep(self, paths: Iterable[Path]) -> Items:
-        return {str(path): item for path in paths if (item := self.look(path))}
+        """What is at each path now. A file's content is kept."""
+        drafts: dict[str, Path] = {}
+        items = {str(path): item for path in paths if (item := self._look(path, drafts))}
+        # A copy gets its name only once it is safely on the disk. Flushing thousands one by one takes a minute.
+        if len(drafts) > FLUSHED_ONE_BY_ONE:
+            os.sync()
+        else:
+            for draft in drafts.values():
+                with draft.open("rb") as file:
+                    os.fsync(file.fileno())
+        for digest, draft in drafts.items():
+            draft.replace(self.path_of(digest))
+        return items
 
     def look(self, path: Path) -> Item | None:
-        """What is at a path now. A file's content is kept."""
+        return self.keep([path]).get(str(path))
+
+    def _look(self, path: Path, drafts: dict[str, Path]) -> Item | None:
         try:
             found = path.lstat()
         except (FileNotFoundError, NotADirectoryError):
@@ -54,25 +71,22 @@ class Copies:
         if identity not in self._hashes or not self.path_of(self._hashes[identity]).exists():
             if len(self._hashes) > REMEMBERED:
                 self._hashes.clear()
-            self._hashes[identity] = self._store(path)
+            self._hashes[identity] = self._store(path, drafts)
         return Item("file", self._hashes[identity], stat.S_IMODE(found.st_mode), found.st_mtime_ns)
 
     def restore(self, path: Path, item: Item) -> None:
         """Replaces a file or link that is there, never writing through it."""
-        path.parent.mkdir(parents=True, exist_ok=True)
         if item.kind == "folder":
-            path.mkdir(exist_ok=True)
+            path.mkdir(parents=True, exist_ok=True)
             path.chmod(item.mode)
             return
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".jarvis-") as beside:
-            draft = Path(beside) / "draft"
+        with replacing(path) as draft:
             if item.kind == "link":
                 draft.symlink_to(item.content)
             else:
                 shutil.copyfile(self.path_of(item.content), draft)
                 draft.chmod(item.mode)
                 os.utime(draft, ns=(item.modified_ns, item.modified_ns))
-            draft.replace(path)
 
     def path_of(self, digest: str) -> Path:
         return self._folder / digest
@@ -82,15 +96,15 @@ class Copies:
             if copy.name not in wanted:
                 copy.unlink()
 
-    def _store(self, path: Path) -> str:
+    def _store(self, path: Path, drafts: dict[str, Path]) -> str:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        digest = hashlib.sha256()
-        with path.open("rb") as source, tempfile.NamedTemporaryFile(dir=self._folder) as copy:
+        hashing = hashlib.sha256()
+        with path.open("rb") as source, tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as copy:
             while chunk := source.read(CHUNK_BYTES):
-                digest.update(chunk)
+                hashing.update(chunk)
                 copy.write(chunk)
-            if not (kept := self.path_of(digest.hexdigest())).exists():
-                copy.flush()
-                os.fsync(copy.fileno())
-                kept.hardlink_to(copy.name)
-        return digest.hexdigest()
+        if (digest := hashing.hexdigest()) in drafts or self.path_of(digest).exists():
+            Path(copy.name).unlink()
+        else:
+            drafts[digest] = Path(copy.name)
+        return digest

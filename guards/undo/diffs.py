@@ -2,10 +2,10 @@
 
 import difflib
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from guards.text import Text
 from guards.undo.copies import Copies, Item
 from guards.undo.journal import Change
 
@@ -52,6 +52,5 @@ def _text(copies: Copies, item: Item | None) -> str | None:
     if not item.content:
         return None
     path = copies.path_of(item.content)
-    data = path.read_bytes() if path.stat().st_size <= LARGEST_COMPARED else b"\0"
-    text = data.decode("utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig", errors="replace")
-    return None if "\0" in text else text
+    read = Text.read(path.read_bytes()) if path.stat().st_size <= LARGEST_COMPARED else None
+    return read.text if read else None

@@ -1,16 +1,17 @@
 """What each action did to the files, written down before it starts. A task's changes are undone together."""
 
 import json
-import os
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
+from itertools import count
 from pathlib import Path
 
 from guards.errors import StoreError
 from guards.files import write_private
 from guards.paths import walk
+from guards.spelling import is_stored
 from guards.undo.copies import Copies, Item, Items
 
 FORMAT = 1
@@ -64,7 +65,7 @@ class Journal:
 
     def finish(self, change: Change, lister: Lister = walk, *, only_known: bool = False) -> None:
         """Long after a crash, new files may be the owner's: `only_known` leaves them out of the change."""
-        change.moves = [move for move in change.moves if not os.path.lexists(move[0])]  # The others failed.
+        change.moves = [move for move in change.moves if not is_stored(Path(move[0]))]  # The others failed.
         was = change.before
         now = self.copies.keep(map(Path, was)) if only_known else self.survey(change, lister)
         change.before = {path: item for path, item in was.items() if not item.matches(now.get(path))}
@@ -82,10 +83,12 @@ class Journal:
 
     def set_aside(self, change: Change) -> None:
         """Keep what an undo is about to remove or replace, under its own name."""
-        folder = self.displaced / f"{self._now():%Y-%m-%d}"
+        day, time = f"{self._now():%Y-%m-%d %H%M%S}".split()
+        folders = (self.displaced / day / f"{time}-{number}" for number in count(1))
+        folder = next(each for each in folders if not each.exists())
         for name, item in change.after.items():
             if item.kind == "file" and item.content:
-                self.copies.restore(folder / f"{change.number}-{self._now():%H%M%S}" / name.lstrip("/"), item)
+                self.copies.restore(folder / name.lstrip("/"), item)
 
     def discard(self, change: Change) -> None:
         self._path(change).unlink(missing_ok=True)

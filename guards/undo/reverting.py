@@ -2,11 +2,13 @@
 
 import os
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from guards.spelling import as_stored
 from guards.undo.copies import Copies, Item, Items
 from guards.undo.journal import Change, Journal
 
@@ -19,9 +21,10 @@ def revert(journal: Journal, change: Change) -> list[Path]:
     copies, left = journal.copies, []
     journal.set_aside(change)
     for source, target in (map(Path, move) for move in change.moves):
-        if os.path.lexists(target) and not os.path.lexists(source) and _is_direct(source) and _is_direct(target):
+        is_free = not os.path.lexists(source) or as_stored(source) == target
+        if os.path.lexists(target) and is_free and _is_direct(source) and _is_direct(target):
             source.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(target, source)
+            target.rename(source) if os.path.lexists(source) else shutil.move(target, source)
         else:
             left.append(target)
     for name in sorted(change.after, reverse=True):  # Children first.
@@ -29,28 +32,35 @@ def revert(journal: Journal, change: Change) -> list[Path]:
         if (old is None or old.kind != made.kind) and not _remove(copies, path, made):
             left.append(path)
     for name in sorted(change.before):
-        if not _bring_back(copies, Path(name), change.before[name], change.after.get(name)):
+        if _bring_back(copies, Path(name), change.before[name], change.after.get(name)) != Path(name):
             left.append(Path(name))
     journal.discard(change)
     return list(dict.fromkeys(left))
 
 
 def put_back_removed(journal: Journal, change: Change, now: Items, earlier: Sequence[Change]) -> list[Path]:
-    """Restore what a command removed, except what it only renamed and what this same task had made."""
-    arrivals = [item.content for name, item in now.items() if not item.matches(change.before.get(name))]
+    """Restore what a command removed, except what it only renamed and what this same task had made.
+
+    Gives the paths whose deletion would finish the command's work: a whole folder, where one went.
+    """
+    arrivals = Counter(item.content for name, item in now.items() if not item.matches(change.before.get(name)))
     owners = {item.content for each in earlier for item in each.before.values()}
     made = ((name, item) for each in earlier for name, item in each.after.items() if name not in each.before)
     own = {name for name, item in made if item.content not in owners}
-    restored = []
+    folders = sorted(Path(name) for name, item in change.before.items() if item.kind == "folder")
+    gone = {folder for folder in folders if not os.path.lexists(folder)}
+    restored: dict[Path, None] = {}
     for name, item in sorted(change.before.items()):
         if item.kind == "folder" or name in own or (name in now and now[name].kind == item.kind):
             continue
-        if item.content in arrivals:
-            arrivals.remove(item.content)
-        else:
-            _bring_back(journal.copies, Path(name), item, None)
-            restored.append(Path(name))
-    return restored
+        if arrivals[item.content]:
+            arrivals[item.content] -= 1
+        elif path := _bring_back(journal.copies, Path(name), item, None):
+            restored[next((each for each in reversed(path.parents) if each in gone), path)] = None
+    for folder in folders:
+        if folder in gone and not restored.keys().isdisjoint((folder, *folder.parents)):
+            _bring_back(journal.copies, folder, change.before[str(folder)], None)
+    return list(restored)
 
 
 def free_name(path: Path, note: str) -> Path:
@@ -68,18 +78,20 @@ def _remove(copies: Copies, path: Path, made: Item) -> bool:
     return True
 
 
-def _bring_back(copies: Copies, path: Path, old: Item, made: Item | None) -> bool:
+def _bring_back(copies: Copies, path: Path, old: Item, made: Item | None) -> Path | None:
+    """Where it now is, which is beside its path if something else is there."""
     if _is_direct(path):
         current = copies.look(path)
         if current is None or (made and made.matches(current) and made.kind == old.kind):
             copies.restore(path, old)
-            return True
+            return path
         if old.matches(current) or old.kind == current.kind == "folder":
-            return True
-    if old.kind == "file":
-        folder = next(each for each in path.parents if each.is_dir() and each.resolve() == each)
-        copies.restore(free_name(folder / path.name, "restored"), old)
-    return False
+            return path
+    if old.kind == "folder":
+        return None
+    folder = next(each for each in path.parents if each.is_dir() and each.resolve() == each)
+    copies.restore(beside := free_name(folder / path.name, "restored"), old)
+    return beside
 
 
 def _is_direct(path: Path) -> bool:

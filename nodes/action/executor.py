@@ -2,13 +2,11 @@
 
 import asyncio
 import hashlib
-import inspect
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from guards import labels, risk
 from guards.approvals import Approvals, Proposal, Stage
@@ -17,17 +15,17 @@ from guards.control import Control
 from guards.errors import JarvisError, Refused, file_trouble
 from guards.labels import Label
 from guards.models.messages import labels_of
-from guards.paths import PathGuard, walk
+from guards.paths import PathGuard
 from guards.policy import Policy
 from guards.risk import COVERED_BY_A_GRANT, Risk, Situation
 from nodes import window
 from nodes.action import plans
 from nodes.action.naming import is_named
+from nodes.action.undoably import act_undoably, outcome_of
 from nodes.agent.toolset import colleagues
 from nodes.events import current_thread
 from nodes.state import Call, State
 from persona.agents import Agent
-from tools.commands import snapshot_of
 from tools.context import Context, Services
 from tools.mcp.servers import McpServers
 from tools.steering import STEERING
@@ -104,7 +102,7 @@ class ToolExecutor:
         tool, context = self.tool_for(call["tool"], state), await self.context(state)
         try:
             arguments = await asyncio.to_thread(tool.parameters.bind, call["arguments"], context.paths)
-            plan: Plan = await _outcome_of(partial(tool.plan, context, **arguments))
+            plan: Plan = await outcome_of(partial(tool.plan, context, **arguments))
         except (OSError, UnicodeError) as error:
             raise Refused(_in_words(error)) from None
         level = plan.risk or tool.risk
@@ -182,7 +180,7 @@ class ToolExecutor:
                 self.services.desk.control.begin(context.thread_id, context.task)
             if prepared.plan.wider and (entry := await self.approvals.get(proposal.id)) and entry.widened:
                 await asyncio.to_thread(prepared.plan.wider.grant)
-            result = await self._act_undoably(prepared)
+            result = await act_undoably(prepared.plan, context, prepared.risk)
         except (JarvisError, OSError) as error:
             result = Result(f"That failed: {_in_words(error)}", ok=False)
         except Exception as error:
@@ -194,26 +192,6 @@ class ToolExecutor:
         told = {} if self.tools[proposal.tool].untrusted or result.labels else {"result": result.text}
         await self.audit.write("done" if result.ok else "failed", proposal.tool, context.thread_id, details | told)
         return result
-
-    async def _act_undoably(self, prepared: Prepared) -> Result:
-        plan, context, journal = prepared.plan, prepared.context, self.services.journal
-        lister = partial(snapshot_of, context) if prepared.risk is Risk.WRITING_COMMAND else walk
-        change = None
-        if plan.changes:
-            change = await asyncio.to_thread(
-                journal.begin, context.task, context.thread_id, plan.changes, plan.moves, lister
-            )
-        try:
-            result = await _outcome_of(plan.act)
-        finally:
-            if change:
-                await asyncio.to_thread(journal.finish, change, lister)
-        return result if isinstance(result, Result) else Result(result)
-
-
-async def _outcome_of(function: Callable[[], Any]) -> Any:
-    value = await asyncio.to_thread(function)
-    return await value if inspect.isawaitable(value) else value
 
 
 def _fingerprint(plan: Plan, granting: str = "") -> str:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from guards.errors import BadInput
-from studio import daemon
+from studio import daemon, extras
 from studio.cli.output import AsJson, Yes, accepts_downloads, print_json, remark, say
 from studio.client import Client
 from studio.home import Home
@@ -91,13 +91,15 @@ def install(
     from studio.config_file import furnish
     from studio.desktop import gnome
     from studio.settings import ENVIRONMENT, load_settings
-    from studio.setup.voice import VoiceModels
 
     home, yes = Home.locate(), accepts_downloads(context, yes)
     set_up_if_needed(home, yes=yes)
     settings = load_settings(home)
     furnish(home)
     if voice:  # A service has nobody to ask about downloads.
+        extras.require("voice")
+        from studio.setup.voice import VoiceModels
+
         (getting := VoiceModels(home, settings, yes=yes)).whisper()
         getting.engine()
     variables = {name: os.environ[name] for name in (*ENVIRONMENT, "PATH") if os.environ.get(name)}

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from guards.errors import BadInput
+from studio import extras
 from studio.cli.output import AsJson, Exit, Yes, accepts_downloads, complain, print_json, remark, say, titled
 from studio.client import Client
 from studio.home import Home
@@ -31,6 +32,7 @@ def listen(context: typer.Context, microphone: Microphone = None, speaker: Speak
     """Listen for "Hey Jarvis", and talk."""
     if context.invoked_subcommand:
         return
+    extras.require("voice")
     from studio.cli.voice_display import keyboard, open_display
     from studio.listening import OF_THE_DAEMON, only_listener
     from studio.settings import load_settings
@@ -65,6 +67,7 @@ def check(
     yes: Yes = False,
 ) -> None:
     """Run recordings through the wake word and Whisper. With none, try the speaker and the microphone."""
+    extras.require("voice")
     from studio.settings import load_settings
     from studio.setup.voice import VoiceModels
     from voice.hearing.recordings import report_on
@@ -96,10 +99,8 @@ def check(
 
 def devices(as_json: AsJson = False) -> None:
     """List the microphones and speakers."""
-    from studio import extras
-    from studio.cli import views
-
     extras.require("voice")
+    from studio.cli import views
     from voice.devices import list_devices
 
     found = list_devices()

@@ -22,7 +22,6 @@ QUESTION = "Voice needs Whisper and a speech model from huggingface.co: about 50
 
 class VoiceModels:
     def __init__(self, home: Home, settings: Settings, *, yes: bool) -> None:
-        extras.require("voice")
         from huggingface_hub.utils.logging import set_verbosity
         from huggingface_hub.utils.tqdm import disable_progress_bars
 

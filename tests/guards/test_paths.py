@@ -76,7 +76,8 @@ def test_no_path_that_is_let_through_lies_outside_or_off_limits(world, parts, ab
 
 
 @pytest.mark.parametrize(
-    "name", ["a.txt", "sub/../sub/a.txt", "new/deep/file", "out/../work/a.txt", ".gitignore", "environment"]
+    "name",
+    ["a.txt", "sub/../sub/a.txt", "new/deep/file", "out/../work/a.txt", ".gitignore", "environment", ".env.example"],
 )
 def test_ordinary_paths_are_writable(world, name):
     assert world[1].writable(name).is_relative_to(world[0] / "work")
@@ -91,7 +92,23 @@ def test_some_files_may_be_read_and_never_written(world, name):
         world[1].writable(name)
 
 
-@pytest.mark.parametrize("name", ["to_key", "HOME/a.txt", "x.SECRET", "sub/.env", "id_rsa", "a\0b", "x" * 5000])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "to_key",
+        "HOME/a.txt",
+        "x.SECRET",
+        "sub/.env",
+        "id_rsa",
+        ".env.development",
+        "server.key",
+        "credentials.json",
+        "prod.env",
+        ".env.example.bak",
+        "a\0b",
+        "x" * 5000,
+    ],
+)
 def test_secrets_and_nonsense_are_refused(world, name):
     with pytest.raises(Refused):
         world[1].readable(name)

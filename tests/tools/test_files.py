@@ -28,6 +28,19 @@ async def test_a_file_is_read_and_edited_in_its_own_encoding(use, workspace, tex
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (f"{text}\r\nnew\r\n".encode(encoding), 0o750)
 
 
+async def test_an_overwrite_keeps_the_mark_and_the_line_ends(app, use, workspace):
+    (path := workspace / "a.csv").write_bytes(b"\xef\xbb\xbfa,b\r\n1,2\r\n")
+    await app.confirm_all(await use("write_file", path="a.csv", content="c,d\n3,4\n"))
+    assert path.read_bytes() == b"\xef\xbb\xbfc,d\r\n3,4\r\n"
+
+
+@pytest.mark.parametrize("name", ["new.xlsx", "old.odt", "old.bin"])
+async def test_text_never_takes_the_place_of_another_format(use, workspace, name):
+    put(workspace, files := dict.fromkeys(["old.odt", "old.bin"], "PK\0\0"))
+    assert "plain text" in (await use("write_file", path=name, content="a,b"))["result"]
+    assert contents(workspace) == files
+
+
 async def test_a_search_says_how_many_lines_it_left_out(use, workspace):
     put(workspace, {"a.txt": "tea\n" * 5})
     lines = (await use("search_files", query="tea"))["result"].splitlines()

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from guards.errors import BadInput
+from guards.files import replacing
 from guards.risk import Risk
+from guards.spelling import as_stored, folded
 from guards.undo.journal import Move
 from tools.arguments import Destination, Place, Removed, Sources
 from tools.context import Context
@@ -18,17 +20,38 @@ from tools.wording import amount, listed, size
 @tool(Risk.WRITE)
 def move_file(context: Context, source: Removed, destination: Destination) -> Plan:
     """Move or rename files or a folder. The source may be a pattern such as *.jpg. End a new folder's name with /."""
+    if (written := destination.as_written) and written != source[0] and [as_stored(written)] == source:
+        return _respelling(context, source[0], written)
     pairs = _pairs(context, source, destination)
 
     def act() -> str:
         for old, new in pairs:
             new.parent.mkdir(parents=True, exist_ok=True)
-            if new.is_symlink():
-                new.unlink()
-            shutil.move(old, new)
+            _move(old, new)
         return _told("Moved", context, pairs)
 
     return Plan(_told("Move", context, pairs) + _replaced(context, pairs), act, *_stakes(pairs), moves=pairs)
+
+
+def _move(old: Path, new: Path) -> None:
+    if not os.path.lexists(new):
+        shutil.move(old, new)
+        return
+    # A move to another disk can fail half way, and a rename onto a hard link does nothing.
+    with replacing(new) as draft:
+        shutil.copy2(old, draft, follow_symlinks=False)
+    old.unlink()
+
+
+def _respelling(context: Context, old: Path, new: Path) -> Plan:
+    """To this disk both are one name, so what seems to be in the way is the thing itself."""
+    context.paths.contents(old)
+
+    def act() -> str:
+        old.rename(new)
+        return _told("Moved", context, [(old, new)])
+
+    return Plan(_told("Move", context, [(old, new)]), act, fingerprint=stamp([old]), moves=[(old, new)])
 
 
 @tool(Risk.WRITE)
@@ -42,8 +65,8 @@ def copy_file(context: Context, source: Sources, destination: Destination) -> Pl
             if old.is_dir():
                 shutil.copytree(old, new, symlinks=True)
             else:
-                new.unlink(missing_ok=True)  # Writing through a hard link would change its other name too.
-                shutil.copy2(old, new)
+                with replacing(new) as draft:
+                    shutil.copy2(old, draft)
         return _told("Copied", context, pairs)
 
     return Plan(_told("Copy", context, pairs) + _replaced(context, pairs), act, *_stakes(pairs))
@@ -52,7 +75,7 @@ def copy_file(context: Context, source: Sources, destination: Destination) -> Pl
 @tool()
 def delete_file(context: Context, path: Removed) -> Plan:
     """Delete a file or a folder, or all that fit a pattern such as *.log. The owner is asked first."""
-    everything = [each for top in path for each in context.paths.contents(top)]
+    everything = [each for top in path for each in context.paths.contents(top, deleting=True)]
     files = {each: each.lstat().st_size for each in everything if each.is_symlink() or not each.is_dir()}
     folders = len(everything) - len(files)
     what = " and ".join(amount(count, noun) for count, noun in ((len(files), "file"), (folders, "folder")) if count)
@@ -75,18 +98,19 @@ def delete_file(context: Context, path: Removed) -> Plan:
 
 def _pairs(context: Context, sources: Sequence[Path], destination: Place) -> list[Move]:
     into = destination.is_folder or len(sources) > 1
-    pairs: list[Move] = []
+    pairs, taken, given = list[Move](), set[str](), set(sources)
     for source in sources:
         context.paths.contents(source)
         target = context.paths.writable(destination.path / source.name if into else destination.path, follow=False)
         name = context.paths.show(target)
-        if target.is_relative_to(source) or target in sources:
+        if target.is_relative_to(source) or target in given:
             raise BadInput(f"{name} is the same as {source.name}, or inside it. Choose another place.")
-        if any(target == other for _, other in pairs):
+        if folded(target) in taken:
             raise BadInput(f"Two of those would both become {name}. Take them one at a time.")
         if os.path.lexists(target) and (target.is_dir() or source.is_dir()):
             raise BadInput(f"{name} already exists, and I neither merge nor replace folders. Choose another name.")
         pairs.append((source, target))
+        taken.add(folded(target))
     return pairs
 
 

@@ -45,7 +45,13 @@ class Table:
 
 
 def read_table(path: Path) -> Table:
-    text = read_plain(path).text
+    plain = read_plain(path)
+    table = _table_in(plain.text, path)
+    table.notes.extend(filter(None, [plain.note]))
+    return table
+
+
+def _table_in(text: str, path: Path) -> Table:
     try:
         delimiter = max(DELIMITERS, key=lambda each: _regularity(_rows(text[:20_000], each)[:SNIFFED_ROWS]))
         rows = _rows(text, delimiter)

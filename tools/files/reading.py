@@ -12,7 +12,7 @@ from guards.paths import PathGuard, walk
 from guards.risk import Risk
 from tools.arguments import FileToRead, Folder
 from tools.context import Context
-from tools.files.documents import read_any
+from tools.files.documents import DOCUMENTS, read_any, read_plain
 from tools.files.survey import CLUTTER
 from tools.tool import Plan, tool
 from tools.wording import amount, size
@@ -74,9 +74,10 @@ def read_file(context: Context, path: FileToRead, start_line: int = 1) -> Plan:
     name = context.paths.show(path)
 
     def act() -> str:
-        text = read_any(path)
+        plain = None if path.suffix.lower() in DOCUMENTS else read_plain(path)
+        text, note = (plain.text, plain.note) if plain else (read_any(path), "")
         lines, room = text.splitlines(), PAGE_TOKENS
-        page = [f"{name} ({amount(len(lines), 'line')}, {amount(len(text.split()), 'word')}):"]
+        page = [f"{name} ({amount(len(lines), 'line')}, {amount(len(text.split()), 'word')}): {note}".rstrip()]
         for number in range(max(start_line, 1), len(lines) + 1):
             line = tokens.clip(lines[number - 1], PAGE_TOKENS - 1)
             if (room := room - tokens.count(line) - 1) < 0:

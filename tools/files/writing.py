@@ -2,33 +2,38 @@
 
 import os
 import re
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
-from guards.errors import BadInput, JarvisError, NotFound
+from guards.errors import BadInput, NotFound
+from guards.files import replacing
 from guards.risk import Risk
+from guards.text import LINE_END, Edit, Text
 from guards.undo.diffs import diff, fenced
 from tools.arguments import FileToChange, NewPath
 from tools.context import Context
-from tools.files.documents import DOCUMENTS, Text, read_plain
+from tools.files.documents import read_plain
 from tools.files.stamps import stamp, with_new_parents
 from tools.tool import Plan, tool
+
+# Text under such a name is a file that its own program can't open.
+NOT_TEXT = (
+    ".pdf .doc .docx .xls .xlsx .xlsm .ppt .pptx .odt .ods .odp .pages .numbers .epub "
+    ".png .jpg .jpeg .gif .webp .heic .mp3 .m4a .wav .mp4 .mov .zip .gz .tar .7z .sqlite"
+).split()
 
 
 @tool(Risk.WRITE)
 def write_file(context: Context, path: NewPath, content: str) -> Plan:
     """Create a text file, or replace all of one."""
-    if path.suffix.lower() in DOCUMENTS or (path.exists() and not path.is_file()):
+    if path.suffix.lower() in NOT_TEXT or (path.exists() and not path.is_file()):
         raise BadInput(f"I write only plain text files, and {path.name} is not one. Use a name such as notes.md.")
-    old = None
-    with suppress(JarvisError, FileNotFoundError):
-        old = read_plain(path)
     if not path.exists():
-        return _saving(context, path, Text(""), content, ("Create", "Created"))
-    if old and content.startswith(old.text):
-        return _saving(context, path, old, content, ("Add to", "Added to"))
-    return _saving(context, path, Text(old.text if old else ""), content, ("Overwrite", "Overwrote"), Risk.OVERWRITE)
+        return _saving(context, path, Text(), [Edit(0, 0, content)], ("Create", "Created"))
+    old = read_plain(path)
+    end, content = len(old.text), LINE_END.sub("\n", content)
+    if content.startswith(old.text):
+        return _saving(context, path, old, [Edit(end, end, content[end:])], ("Add to", "Added to"))
+    return _saving(context, path, old, [Edit(0, end, content)], ("Overwrite", "Overwrote"), Risk.OVERWRITE)
 
 
 @tool(Risk.WRITE)
@@ -36,9 +41,8 @@ def append_file(context: Context, path: FileToChange, content: str, under: str =
     """Add lines to the end of a file, or of the section that is `under` a heading."""
     old = read_plain(path)
     at = _end_of_section(old.text, under, path) if under.strip() else len(old.text)
-    before, after = old.text[:at], old.text[at:]
-    gap = "\n" if before and not before.endswith("\n") else ""
-    return _saving(context, path, old, before + gap + content.strip("\n") + "\n" + after, ("Add to", "Added to"))
+    gap = "\n" if at and old.text[at - 1] != "\n" else ""
+    return _saving(context, path, old, [Edit(at, at, gap + content.strip("\r\n") + "\n")], ("Add to", "Added to"))
 
 
 def _end_of_section(text: str, heading: str, path: Path) -> int:
@@ -55,7 +59,7 @@ def _end_of_section(text: str, heading: str, path: Path) -> int:
 @tool(Risk.WRITE)
 def edit_file(context: Context, path: FileToChange, old: str, new: str, everywhere: bool = False) -> Plan:
     """Replace the exact text `old` with `new` in a file. An empty `new` removes it."""
-    text = read_plain(path)
+    text, old = read_plain(path), LINE_END.sub("\n", old)
     if not old or old not in text.text:
         raise NotFound(f"{path.name} does not contain {old[:80]!r}. Read it, and give the text exactly.")
     if old == new:
@@ -67,10 +71,10 @@ def edit_file(context: Context, path: FileToChange, old: str, new: str, everywhe
         advice = "Unless all are meant (`everywhere`), give the whole line as `old`, and all of its new form as `new`."
         raise BadInput(f"That text is in {path.name} {found} times. {advice}")
     is_by_line = lines == found or (lines and not everywhere)
-    edited = re.sub(as_line, lambda _: new, text.text) if is_by_line else text.text.replace(old, new)
+    edits = [Edit(*each.span(), new) for each in re.finditer(as_line if is_by_line else re.escape(old), text.text)]
     # Replacing all of a file of several lines is an overwrite by another name.
     whole = old.strip() == text.text.strip() and "\n" in old.strip()
-    return _saving(context, path, text, edited, ("Edit", "Edited"), Risk.OVERWRITE if whole else Risk.WRITE)
+    return _saving(context, path, text, edits, ("Edit", "Edited"), Risk.OVERWRITE if whole else Risk.WRITE)
 
 
 @tool(Risk.WRITE)
@@ -88,27 +92,18 @@ def make_folder(context: Context, path: NewPath) -> Plan:
 
 
 def _saving(
-    context: Context, path: Path, old: Text, text: str, verbs: tuple[str, str], risk: Risk = Risk.WRITE
+    context: Context, path: Path, old: Text, edits: list[Edit], verbs: tuple[str, str], risk: Risk = Risk.WRITE
 ) -> Plan:
-    name, data = context.paths.show(path), old.encoded(text)
+    name, new = context.paths.show(path), old.edited(edits)
 
     def act() -> str:
-        _replace(path, data)
-        return f"{verbs[1]} {name}."
-
-    preview = f"{verbs[0]} {name}\n{fenced(diff(name, old.text, text))}".strip()
-    return Plan(preview, act, risk, stamp([path]), changes=[with_new_parents(path)])
-
-
-def _replace(path: Path, data: bytes) -> None:
-    """In one step, and never through a link, hard or soft."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".jarvis-") as beside:
-        draft = Path(beside) / "draft"
-        with draft.open("wb") as file:
-            file.write(data)
+        with replacing(path) as draft, draft.open("wb") as file:
+            file.write(new.data)
             file.flush()
             os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+        return f"{verbs[1]} {name}."
+
+    preview = f"{verbs[0]} {name}\n{fenced(diff(name, old.text, new.text))}".strip()
+    return Plan(preview, act, risk, stamp([path]), changes=[with_new_parents(path)])
