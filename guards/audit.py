@@ -25,8 +25,9 @@ MIGRATIONS = (
     CREATE TABLE head (number INTEGER NOT NULL, hash TEXT NOT NULL, size INTEGER NOT NULL);
     INSERT INTO head VALUES (0, '{GENESIS}', 0)
     """,
+    "ALTER TABLE head ADD COLUMN permissions TEXT",
 )
-Event = Literal["sent", "started", "done", "failed", "refused", "cancelled", "expired", "unknown"]
+Event = Literal["sent", "started", "done", "failed", "refused", "cancelled", "expired", "unknown", "granted", "revoked"]
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Audit:
 
     async def write(self, event: Event, tool: str, thread_id: str, details: dict[str, Any]) -> None:
         def work(connection: sqlite3.Connection) -> None:
-            number, previous, _ = self._recover(connection)
+            number, previous, *_ = self._recover(connection)
             salt, text = secrets.token_hex(16), json.dumps(redact(details), sort_keys=True)
             entry = {"format": FORMAT, "number": number + 1, "time": self._now().isoformat(), "event": event}
             entry |= {"tool": tool[:64], "digest": _sha256(salt + text), "previous": previous}
@@ -66,6 +67,14 @@ class Audit:
         except OSError as error:
             raise StoreError(f"{self._chain} can't be written: {error.strerror}. Nothing is done unrecorded.") from None
 
+    async def logged_permissions(self) -> list[Any] | None:
+        """As they were when a change was last logged. None in a log that was begun without them."""
+        [(count, stored)] = await self._database.query("SELECT number, permissions FROM head")
+        return json.loads(stored) if stored else None if count else []
+
+    async def keep_permissions(self, permissions: list[Any]) -> None:
+        await self._database.query("UPDATE head SET permissions = ?", json.dumps(permissions))
+
     async def latest(self, limit: int, event: Event | None = None) -> list[dict[str, Any]]:
         def work(connection: sqlite3.Connection) -> list[dict[str, Any]]:
             lines = (line for line in self._lines() if not event or f'"event": "{event}"'.encode() in line)
@@ -79,7 +88,7 @@ class Audit:
 
     async def verify(self) -> Verdict:
         def work(connection: sqlite3.Connection) -> Verdict:
-            last_number, last_hash, _ = self._recover(connection)
+            last_number, last_hash, *_ = self._recover(connection)
             number, previous = 0, GENESIS
             for number, line in enumerate(self._lines(), start=1):
                 entry = _parse(line)

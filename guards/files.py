@@ -1,30 +1,40 @@
 """Reading the files that the owner edits, and writing our own safely."""
 
-import codecs
+import json
 import os
 import tempfile
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
+from itertools import takewhile
+from operator import getitem
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from guards.errors import BadInput, TooLarge
 
 MAX_FILE_BYTES = 1_000_000
+MOST_TRIED = 50
 
 
 def decode(data: bytes, source: str) -> str:
-    """Text as any common editor saves it, with plain newlines."""
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    """Unicode text, with plain newlines. An older encoding is refused, since a policy must not rest on a guess."""
     try:
-        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{source} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
     if "\0" in text:
         raise BadInput(f"{source} holds binary data. Save it as UTF-8 text.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def expanded(path: str | Path) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise BadInput(f"{path} names a user who doesn't exist. Your home folder is written ~/.") from None
 
 
 def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
@@ -50,6 +60,20 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from None
     except RecursionError:
         raise TooLarge(f"{path} is nested too deeply. Flatten it.") from None
+
+
+def place_in_toml(path: Path, location: Sequence[int | str]) -> str:
+    """The file, and the line that sets a key: the last before which the file is whole and lacks it."""
+    keys, lines = list(takewhile(lambda key: isinstance(key, str), location)), read_text(path).split("\n")
+    naming = [at for at, line in enumerate(lines) if keys and str(keys[-1]) in line.partition("#")[0]]
+    for at in reversed(naming[:MOST_TRIED]):
+        try:
+            reduce(getitem, keys, cast(Any, tomllib.loads("\n".join(lines[:at]))))
+        except (KeyError, TypeError):
+            return f"{path}, line {at + 1}"
+        except tomllib.TOMLDecodeError:
+            continue
+    return str(path)
 
 
 @contextmanager

@@ -1,10 +1,13 @@
 """Fetching from listed sites only, at the very address that was checked."""
 
 import asyncio
+import gzip
 import ipaddress
 import socket
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+import zlib
+from collections.abc import Awaitable, Callable, Mapping, Sequence, Sized
 from dataclasses import dataclass
+from io import BytesIO
 
 import httpx
 
@@ -14,6 +17,7 @@ Resolver = Callable[[str], Awaitable[list[str]]]
 MAX_REDIRECTS = 5
 MAX_BYTES = 5_000_000
 TIMEOUT_SECONDS = 30
+GZIP = b"\x1f\x8b"
 KEY_REFUSED = "It refuses the request, or the key that went with it."
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -28,6 +32,7 @@ class Page:
     url: str
     content_type: str
     body: bytes
+    charset: str = ""
 
 
 class Unlisted(Refused):
@@ -81,12 +86,14 @@ def is_loopback(host: str) -> bool:
 class NetworkGuard:
     allowed: Sequence[str]
     resolver: Resolver = resolve
-    private_too: bool = False
-    """For a server that the owner has set by name, which may well be on their own network."""
+    own_host: str = ""
+    """A server that the owner has set by name, which may well be on their own network."""
+    most_bytes: int = MAX_BYTES
+    user_agent: str = "JARVIS"
 
     @classmethod
     def for_own(cls, address: str, resolver: Resolver) -> "NetworkGuard":
-        return cls([site_of(parse_address(address))], resolver, private_too=True)
+        return cls([site_of(url := parse_address(address))], resolver, own_host=url.host)
 
     def listed(self, address: str | httpx.URL) -> httpx.URL:
         """Checks the name alone. Even a look-up would tell the outside something."""
@@ -104,7 +111,7 @@ class NetworkGuard:
             raise JarvisError(f"{url.host} can't be found. Check the address and the connection.") from None
         for address in addresses:
             is_localhost = url.host == "localhost" and ipaddress.ip_address(address).is_loopback
-            if not (_is_public(address) or self.private_too or is_localhost or self._names(address, url)):
+            if not (_is_public(address) or url.host == self.own_host or is_localhost or self._names(address, url)):
                 raise Refused(f"{url.host} leads to {address}, a private address. List that number to allow it.")
         return addresses[0]
 
@@ -116,14 +123,14 @@ class NetworkGuard:
                     if isinstance(found := await self._get(url, headers or {}), Page):
                         return found
                     url, headers = self.listed(found), None  # A key goes no further than it was meant to.
-        except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, TimeoutError, gzip.BadGzipFile, zlib.error, EOFError) as error:
             raise JarvisError(f"{url.host} did not answer ({type(error).__name__}). Try again later.") from None
         raise JarvisError(f"{url.host} redirects more than {MAX_REDIRECTS} times. Try another address.")
 
     async def _get(self, url: httpx.URL, extra: Mapping[str, str]) -> Page | httpx.URL:
         pinned = url.copy_with(host=await self.address_for(url))
-        # Uncompressed, so that the size limit holds. A client for each hop, so that no cookie follows.
-        headers = {"Host": url.netloc.decode(), "User-Agent": "JARVIS", "Accept-Encoding": "identity", **extra}
+        headers = {"Host": url.netloc.decode(), "User-Agent": self.user_agent, "Accept-Encoding": "gzip", **extra}
+        # A client for each hop, so that no cookie follows.
         transport = await asyncio.to_thread(httpx.AsyncHTTPTransport)
         async with (
             httpx.AsyncClient(transport=transport, timeout=TIMEOUT_SECONDS) as client,
@@ -136,9 +143,20 @@ class NetworkGuard:
             body = bytearray()
             async for chunk in reply.aiter_raw():
                 body += chunk
-                if len(body) > MAX_BYTES:
-                    raise JarvisError(f"That page is larger than {MAX_BYTES:,} bytes. Try another.")
-            return Page(str(url), reply.headers.get("content-type", ""), bytes(body))
+                self._check_size(body)
+        unpacked = await asyncio.to_thread(self._unpacked, bytes(body))
+        return Page(str(url), reply.headers.get("content-type", ""), unpacked, reply.charset_encoding or "")
+
+    def _unpacked(self, body: bytes) -> bytes:
+        """Here and not by httpx, so that the size limit holds."""
+        if body.startswith(GZIP):
+            with gzip.open(BytesIO(body)) as file:
+                self._check_size(body := file.read(self.most_bytes + 1))
+        return body
+
+    def _check_size(self, body: Sized) -> None:
+        if len(body) > self.most_bytes:
+            raise JarvisError(f"That page is larger than {self.most_bytes:,} bytes. Try another.")
 
     def _names(self, host: str, url: httpx.URL) -> bool:
         name = f"[{host}]" if ":" in host else host

@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from guards.validation import Strict
+from guards.validation import FolderText, Strict
 
 
 class ActionSettings(Strict):
-    workspace: str = "~/jarvis-workspace"
+    workspace: FolderText = "~/jarvis-workspace"
     """The folder that agents may always work in, where relative paths start. policy.yaml grants more."""
     max_steps: int = Field(default=12, ge=1, le=100)
     """How many times a model may call tools for one request. Calls that it makes together count once."""

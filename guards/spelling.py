@@ -8,7 +8,11 @@ from pathlib import Path
 
 def folded(path: str | Path) -> str:
     """The same for all that such a disk takes for one name."""
-    return unicodedata.normalize("NFC", str(path)).casefold().rstrip("/")
+    return folded_text(str(path)).rstrip("/")
+
+
+def folded_text(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
 
 
 def as_stored(path: Path) -> Path:

@@ -1,4 +1,4 @@
-"""The owner's text files: read in any encoding, and saved with no other byte changed."""
+"""Text in any encoding. The owner's files are saved with no other byte changed."""
 
 import re
 from bisect import bisect_left
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from guards.errors import BadInput
 
+BROWSERS_READ = {"iso-8859-1": "cp1252", "us-ascii": "cp1252"}
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -71,3 +72,21 @@ class Text:
                 if (whole := self.data.decode(encoding)).encode(encoding) == self.data:
                     return whole, encoding
         raise BadInput(f"Saving that file as {self.encoding} would change other parts of it. Save it as UTF-8 first.")
+
+
+def received(data: bytes, label: str = "") -> str:
+    """Text from a server. Its label is often wrong, and bytes that are valid UTF-8 are hardly ever anything else."""
+    from bs4 import UnicodeDammit
+
+    label = BROWSERS_READ.get(label.lower(), label)
+    likely = [label] if data.isascii() else ["utf-8", label]
+    return UnicodeDammit(data, user_encodings=likely, is_html=True).unicode_markup or ""
+
+
+def of_html(markup: str, *, links: bool = False) -> str:
+    """What a reader sees, in its lines."""
+    from inscriptis import get_text
+    from inscriptis.model.config import ParserConfig
+
+    lines = (" ".join(line.split()) for line in get_text(markup, ParserConfig(display_links=links)).splitlines())
+    return "\n".join(filter(None, lines))

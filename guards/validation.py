@@ -1,9 +1,10 @@
 """Checking what the owner wrote against a model, with errors in the owner's terms."""
 
+import os
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from guards.errors import BadInput, suggest
 
@@ -15,6 +16,22 @@ class Strict(BaseModel):
     """A model that refuses names it doesn't know, so that a misspelling is never ignored."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+def _expandable(path: str) -> str:
+    if "\0" in path or (path.startswith("~") and os.path.expanduser(path) == path):  # noqa: PTH111
+        raise ValueError("It should be a path, and your home folder is written ~/")
+    return path
+
+
+def _not_blank(path: str) -> str:
+    if not path.strip():
+        raise ValueError("It should name a folder")
+    return path
+
+
+PathText = Annotated[str, AfterValidator(_expandable)]
+FolderText = Annotated[PathText, AfterValidator(_not_blank)]
 
 
 def validate(model: type[Model], data: object, source: Callable[[Location], str]) -> Model:

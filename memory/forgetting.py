@@ -50,7 +50,7 @@ class Forgetting:
     async def select(self, what: str, request_id: str) -> Selection:
         """Only what has all the words. A near miss ("I use Vue", for Redux) must erase nothing."""
         subject = EVERYTHING.sub("", what, count=1)
-        facts, anywhere = await self._facts_meant_by(subject), subject != what
+        facts, anywhere = await self.ledger.with_earlier_wordings(await self._facts_meant_by(subject)), subject != what
         traces = Traces.of(facts, subject, anywhere=anywhere)
         stating = [each for each in await self.transcript.where(traces.are_stated_in) if request_id not in _ids(each)]
         said = [each.message for each in stating if each.message.origin == "owner"]

@@ -14,6 +14,12 @@ from memory.language.vocabulary import keywords_of
 from memory.transcript import WORD_RULES
 from memory.words import quoted_for_search
 
+# Format 1 and exports don't say which fact an edit replaced, but it was closed as the edit was made.
+FIND_REWORDINGS = """
+    INSERT OR IGNORE INTO rewordings SELECT new.id, old.id FROM facts AS new JOIN facts AS old
+    WHERE new.origin = 'wiki' AND old.valid_to IS NOT NULL AND old.topic = new.topic AND old.id < new.id AND min(
+        abs(julianday(old.valid_to) - julianday(new.said_at)), abs(julianday(old.valid_to) - julianday(new.valid_from))
+    ) * 86400 < 1"""
 MIGRATIONS = (
     f"""
     CREATE TABLE facts (
@@ -49,6 +55,15 @@ MIGRATIONS = (
     );
     CREATE TABLE erasures (id INTEGER PRIMARY KEY, plan TEXT NOT NULL)
     """,
+    f"""
+    CREATE TABLE rewordings (fact INTEGER NOT NULL, earlier INTEGER NOT NULL, PRIMARY KEY (fact, earlier));
+    CREATE TRIGGER respelt AFTER UPDATE OF text ON facts BEGIN
+        INSERT INTO fact_words (fact_words, rowid, text, keywords) VALUES ('delete', old.id, old.text, old.keywords);
+        INSERT INTO fact_words (rowid, text, keywords) VALUES (new.id, new.text, new.keywords);
+        INSERT OR REPLACE INTO revisions (fact) VALUES (new.id);
+    END;
+    {FIND_REWORDINGS}
+    """,
 )
 AMONG = "IN (SELECT value FROM json_each(?))"
 TIMES = ("said_at", "valid_from", "valid_to", "learned_at")
@@ -77,7 +92,9 @@ class Ledger:
             known = """SELECT 1 FROM facts WHERE text = :text
                 AND (valid_from = :valid_from OR coalesce(valid_to, :valid_to) IS NULL)"""
             rows = (self._row(claim) for claim in claims)
-            return len([_insert(connection, row) for row in rows if not connection.execute(known, row).fetchone()])
+            added = [_insert(connection, row).id for row in rows if not connection.execute(known, row).fetchone()]
+            connection.execute(f"{FIND_REWORDINGS} AND new.id {AMONG}", (_listed(added),))
+            return len(added)
 
         return await self._database.run(work)
 
@@ -92,6 +109,19 @@ class Ledger:
     async def close(self, ids: Iterable[int]) -> None:
         change = f"UPDATE facts SET valid_to = ? WHERE valid_to IS NULL AND id {AMONG}"
         await self._database.query(change, self._now().isoformat(), _listed(ids))
+
+    async def respell(self, fact: Fact, text: str) -> None:
+        await self._database.query("UPDATE facts SET text = ? WHERE id = ?", text, fact.id)
+
+    async def note_rewording(self, fact: int, earlier: Iterable[int]) -> None:
+        change = "INSERT OR IGNORE INTO rewordings SELECT ?1, value FROM json_each(?2) WHERE value != ?1"
+        await self._database.query(change, fact, _listed(earlier))
+
+    async def with_earlier_wordings(self, facts: Iterable[Fact]) -> list[Fact]:
+        history = """WITH RECURSIVE history(id) AS (
+            SELECT value FROM json_each(?) UNION SELECT earlier FROM rewordings JOIN history ON fact = id
+        ) SELECT id FROM history"""
+        return await self._select(f"id IN ({history})", _listed(fact.id for fact in facts))
 
     async def get(self, ids: Iterable[int]) -> list[Fact]:
         return await self._select(f"id {AMONG}", _listed(ids))

@@ -51,6 +51,12 @@ class Reconciler:
                 return [fact.id]
         return []
 
+    async def reword(self, claim: Claim, earlier: Collection[int]) -> Fact:
+        """An edit. The facts that it closes are its history, which is forgotten with it."""
+        outcome = await self.keep(claim, None, earlier, reworded=True)
+        await self.ledger.note_rewording(outcome.fact.id, {*earlier, *(each.id for each in outcome.closed)})
+        return outcome.fact
+
     async def keep(
         self, claim: Claim, source: int | None, switched_from: Collection[int] = (), *, reworded: bool = False
     ) -> Outcome:
@@ -78,13 +84,16 @@ class Reconciler:
         for fact in alike:
             was_true_then = not fact.valid_to or claim.valid_to or claim.said_at < fact.valid_to
             if bearings[fact] is Bearing.REPEATS and was_true_then:
+                closing.pop(fact.id, None)
                 await self.ledger.repeat(fact, claim.said_at, source, closing)
-                return Outcome(fact, False, closed)
+                return Outcome(fact, False, [each for each in closed if each != fact])
         later = [fact for fact in alike if fact.said_at > claim.said_at and bearing(fact, claim) is Bearing.REPLACES]
         if later and not claim.valid_to:
             claim = replace(claim, valid_to=max(min(fact.valid_from for fact in later), claim.valid_from))
         if closed:
-            claim = replace(claim, text=with_purpose_of(claim, closed[0]), topic=closed[0].topic)
+            claim = replace(
+                claim, text=claim.text if reworded else with_purpose_of(claim, closed[0]), topic=closed[0].topic
+            )
         return Outcome(await self.ledger.add(claim, source, closing), True, closed)
 
     async def _alike(self, claim: Claim) -> list[Fact]:

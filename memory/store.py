@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from guards.database import Database
+from guards.errors import Conflict
 from guards.models.embedding import Embedder
 from memory import ledger as ledgers
 from memory.dates import Period
@@ -24,6 +25,7 @@ from memory.relevance import Gauge
 from memory.transcript import Recorded, Transcript
 from memory.vectors import VectorIndex
 from memory.wiki import Wiki
+from memory.wiki_page import words_key
 
 
 @dataclass(frozen=True)
@@ -78,12 +80,19 @@ class Memory:
         return outcomes
 
     async def correct(self, fact: Fact, claim: Claim) -> Fact:
-        """As a line changed in the wiki: the old fact is closed, and stays in the history."""
+        """As a line changed in the wiki: the old fact is closed, unless only its spelling differs."""
         await self.read_wiki_edits()
         async with self.lock:
-            kept = (await self.reconciler.keep(claim, None, [fact.id], reworded=True)).fact
-            await self.ledger.close(old := {fact.id} - {kept.id})
-            await self.wiki.drop_lines(old)
+            if (fact := await self.ledger.numbered(fact.id)).valid_to:
+                raise Conflict(f'"{fact.text}" has been changed or ended meanwhile. Reload, and edit the current fact.')
+            if words_key(claim.text) == words_key(fact.text):
+                await self.ledger.respell(fact, claim.text)
+                await self.wiki.respell(fact, claim.text)
+                kept = await self.ledger.numbered(fact.id)
+            else:
+                kept = await self.reconciler.reword(claim, [fact.id])
+                await self.ledger.close(old := {fact.id} - {kept.id})
+                await self.wiki.drop_lines(old)
         self.changed.set()
         return kept
 

@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -16,7 +17,7 @@ from memory.language.statements import Statement
 from memory.language.worth import is_credential
 from memory.ledger import Ledger
 from memory.reconcile import Reconciler
-from memory.wiki_page import Block, blocks_of, with_lines, words_key
+from memory.wiki_page import Block, blocks_of, changed_lines, with_lines, words_key
 
 HEADER = "# {title}\n\n<!-- Change, add or remove a line, and JARVIS takes it as a correction. Format 1. -->\n\n"
 LARGEST_PAGE_BYTES = 10_000_000
@@ -60,7 +61,10 @@ class Wiki:
         known = {topic: await self._known(topic) for topic in Topic}
         blocks = {topic: blocks_of(text, known[topic].__contains__) for topic, text in pages.items()}
         blocks = {topic: [each for each in page if each.words not in erased] for topic, page in blocks.items()}
-        lines = known | {topic: await self._read_back(topic, page, known[topic]) for topic, page in blocks.items()}
+        present = {each.words for page in blocks.values() for each in page}
+        lines = known | {
+            topic: await self._read_back(topic, page, known[topic], present) for topic, page in blocks.items()
+        }
         on_a_page = {line.fact for page in lines.values() for line in page.values()}
         # A page that was deleted or emptied is written again, since that is more often a slip than a correction.
         removed = {line.fact for topic, text in pages.items() if text.strip() for line in known[topic].values()}
@@ -86,18 +90,26 @@ class Wiki:
         for words in doomed:
             await self._database.query("DELETE FROM wiki_lines WHERE words = ?", words)
 
-    async def _read_back(self, topic: Topic, blocks: list[Block], known: dict[str, Line]) -> dict[str, Line]:
-        lines = {}
+    async def respell(self, fact: Fact, text: str) -> None:
+        with suppress(BadInput):
+            page = await self.page(fact.topic)
+            await asyncio.to_thread(self._write, fact.topic, page, page.replace(f"- {fact.text}\n", f"- {text}\n"))
+
+    async def _read_back(
+        self, topic: Topic, blocks: list[Block], known: dict[str, Line], present: set[str]
+    ) -> dict[str, Line]:
+        lines, replaced = {}, changed_lines(list(known), [each.words for each in blocks if each.words], present)
         for block in (each for each in blocks if each.words):
-            lines[block.words] = known.get(block.words) or Line(await self._learn(topic, block.statement), True)
+            earlier = known[replaced[block.words]].fact if block.words in replaced else None
+            lines[block.words] = known.get(block.words) or Line(await self._learn(topic, block, earlier), True)
         return lines
 
-    async def _learn(self, topic: Topic, text: str) -> int | None:
-        if len(text) > LONGEST_FACT or is_credential(text):
+    async def _learn(self, topic: Topic, block: Block, earlier: int | None) -> int | None:
+        if len(text := block.statement) > LONGEST_FACT or is_credential(text):
             self.problems.append(f"A line of {topic}.md is too long or holds a secret, so I left it unlearned.")
             return None
         claim = claim_of(Statement(text, text.rstrip(".")), self._now(), "wiki")
-        return (await self._reconciler.keep(replace(claim, topic=topic), None, reworded=True)).fact.id
+        return (await self._reconciler.reword(replace(claim, topic=topic), [earlier] if earlier else [])).id
 
     async def _compile(
         self,
@@ -121,7 +133,7 @@ class Wiki:
         return True
 
     async def _known(self, topic: Topic) -> dict[str, Line]:
-        rows = await self._database.query("SELECT * FROM wiki_lines WHERE page = ?", topic)
+        rows = await self._database.query("SELECT * FROM wiki_lines WHERE page = ? ORDER BY rowid", topic)
         return {row["words"]: Line(row["fact"], bool(row["owners"])) for row in rows}
 
     async def _remember(self, topic: Topic, lines: dict[str, Line]) -> None:

@@ -1,11 +1,13 @@
 """A page of the wiki as the owner left it: statements, and the rest, which is never touched."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher, get_close_matches
 
 from memory.words import exact_words
 
+MOST_COMPARISONS = 40_000
 BULLET = re.compile(r"[^\S\n]*+(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 BLOCK = re.compile(
     r"(?P<other>\A---\n.*?\n---[^\n]*\n|[ \t]*<!--.*?(?:-->[^\n]*\n|\Z)|(?P<fence>```|~~~).*?(?:(?P=fence)[^\n]*\n|\Z)"
@@ -42,6 +44,16 @@ def blocks_of(page: str, known: Callable[[str], bool]) -> list[Block]:
         else:
             blocks.append(_block(found[0]))
     return blocks
+
+
+def changed_lines(before: Sequence[str], after: Sequence[str], kept: set[str]) -> dict[str, str]:
+    """For each line that stands where others stood, the nearest of those that is not `kept` on some page."""
+    changes: dict[str, str] = {}
+    for _, start, end, new_start, new_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        gone = [line for line in before[start:end] if line not in kept]
+        if 0 < len(gone) * (new_end - new_start) <= MOST_COMPARISONS:
+            changes |= {line: get_close_matches(line, gone, 1, 0)[0] for line in after[new_start:new_end]}
+    return changes
 
 
 def with_lines(blocks: Iterable[Block], statements: Iterable[str]) -> str:

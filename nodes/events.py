@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from langgraph.config import get_config, get_stream_writer
 
+OWNER = "owner"
 Kind = Literal[
     "token", "replace", "notice", "action", "pending", "done", "reminder", "routine", "suggestion", "screen", "mute"
 ]
@@ -24,6 +25,11 @@ def emit(kind: Kind, **data: Any) -> None:
 
 def current_thread() -> str:
     return str(get_config()["configurable"]["thread_id"])
+
+
+def has_the_token() -> bool:
+    """The dev server names the client of each run, and lets no client do so. Any other run came through the gateway."""
+    return bool(get_config()["configurable"].get("langgraph_auth_user_id", OWNER) == OWNER)
 
 
 def thread_if_any() -> str:

@@ -72,6 +72,8 @@ class Action(Call):
     """Whether it ran with the power to change something."""
     found: NotRequired[list[str]]
     """Tools that it found."""
+    rest: NotRequired[str]
+    """For the model: how to get what is left out of the result."""
 
 
 class Pending(TypedDict):

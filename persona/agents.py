@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from pydantic import Field, StringConstraints
 
 from guards.errors import BadInput, suggest
-from guards.files import read_toml
+from guards.files import place_in_toml, read_toml
 from guards.models.settings import Role
-from guards.validation import Strict, validate
+from guards.validation import Location, Strict, validate
 from persona.responses import ResponseType
 
 BUILT_IN = Path(__file__).with_name("agents.toml")
@@ -21,6 +21,8 @@ EVERYDAY_TOOLS = (
     "list_files search_files read_file query_table write_file append_file edit_file make_folder move_file copy_file "
     "delete_file set_reminder list_reminders cancel_reminder search_conversations remember forget undo"
 ).split()
+OWN = "own__"
+"""Before the name of an owner's tool that JARVIS has since taken for one of its own."""
 NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
@@ -72,13 +74,21 @@ def load_agents(owners_file: Path, known_tools: Collection[str]) -> dict[str, Ag
         fields = built_in.get(name, {})
         if name in shared["agents"]:
             fields = fields | {"spare_tools": [*EVERYDAY_TOOLS, *shared["spare_tools"], *fields.get("spare_tools", ())]}
-        agents[name] = _parse(fields | changes | {"name": name}, source, known_tools)
+        agents[name] = _parse(fields | changes | {"name": name}, owners_file, known_tools)
     return agents
 
 
-def _parse(fields: dict[str, Any], source: str, known_tools: Collection[str]) -> Agent:
-    agent = validate(Agent, fields, lambda _: source)
+def _parse(fields: dict[str, Any], file: Path, known_tools: Collection[str]) -> Agent:
+    def source(location: Location) -> str:
+        return f"{place_in_toml(file, (fields['name'], *location))}, [{fields['name']}]"
+
+    def meant(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(OWN + name if OWN + name in known_tools else name for name in names)
+
+    agent = validate(Agent, fields, source)
+    agent = agent.model_copy(update={"tools": meant(agent.tools), "spare_tools": meant(agent.spare_tools)})
     for tool in agent.all_tools:
         if tool not in known_tools:
-            raise BadInput(f"{source}: there is no tool '{tool}'. {suggest(tool, known_tools)}")
+            place = source(("tools" if tool in agent.tools else "spare_tools",))
+            raise BadInput(f"{place}: there is no tool '{tool}'. {suggest(tool, known_tools)}")
     return agent

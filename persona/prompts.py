@@ -52,6 +52,10 @@ def folder_map(lines: Iterable[str], system: str) -> str:
     return "\n".join([f"The owner's files, on {system}:", *lines])
 
 
+def keyboard(system: str) -> str:
+    return f"This computer runs {system}, where shortcuts use {'Cmd' if system == 'macOS' else 'Ctrl'}."
+
+
 def excerpt(name: str, text: str, *, whole: bool) -> str:
     return f'{name}{"" if whole else ", in part"}:\n"""\n{text}\n"""'
 

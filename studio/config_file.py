@@ -1,20 +1,26 @@
 """Writing the files that the owner edits: the commented settings, and a start for each of the others."""
 
 import json
+import os
 import re
 import textwrap
+import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import tomlkit
 from pydantic import BaseModel
 
-from guards.files import read_text, read_toml, write_private
+from guards.errors import BadInput, Conflict
+from guards.files import place_in_toml, read_text, read_toml, write_private
 from guards.policy import DEFAULT_POLICY
 from persona.core import BUILT_IN_CORE
 from studio.home import Home
+from studio.lock import find_holder
 from studio.settings import ENVIRONMENT, Settings, checked
 
+CANT = "That can't be saved"
+LONGEST_NAME = 255
 HEADER = """\
 # JARVIS's settings, each with its default. To change one, remove its "#" and run `jarvis stop`;
 # the next command starts JARVIS again. An environment variable, where one is named, wins over this file.
@@ -67,14 +73,37 @@ def _lines(settings: BaseModel, section: tuple[str, ...]) -> Iterator[str]:
 
 
 def change_settings(home: Home, changes: Mapping[tuple[str, ...], object]) -> None:
-    """Save them all, or none if the file would then be invalid."""
+    """Save them all, or none if JARVIS would then not start."""
     furnish(home)
-    data = read_toml(home.config)
-    for (*section, name), value in changes.items():
-        (data.setdefault(section[0], {}) if section else data)[name] = value
-    checked(data, lambda _: "That can't be saved")
-    for location, value in changes.items():
-        save_setting(home.config, location, value)
+    text = _changed(home.config, changes)
+    settings = checked(tomllib.loads(text), lambda at: CANT if at[:2] in changes else place_in_toml(home.config, at))
+    for location, folder in ((("cache",), settings.cache), (("actions", "workspace"), settings.actions.workspace)):
+        if location in changes and (problem := _trouble_with(Path(folder).expanduser(), home)):
+            raise BadInput(f"{CANT}: '{'.'.join(location)}' can't be {folder!r:.60}. {problem}.")
+    if ("gateway", "port") in changes:
+        _try_port(settings.gateway.port, home)
+    write_private(home.config, text)
+
+
+def _trouble_with(folder: Path, home: Home) -> str:
+    if not folder.is_absolute():
+        return "It should start with / or ~/"
+    if any(len(os.fsencode(part)) > LONGEST_NAME for part in folder.parts):
+        return "That name is too long for a folder"
+    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        return f"{nearest} is not a folder that you may write in"
+    return "It should be outside the data folder" * folder.resolve().is_relative_to(home.path.resolve())
+
+
+def _try_port(port: int, home: Home) -> None:
+    from studio.serve import listen
+
+    if not ((holder := find_holder(home)) and holder.url.endswith(f":{port}")):
+        try:
+            listen(port).close()
+        except Conflict:
+            raise BadInput(f"{CANT}: 'gateway.port' can't be {port}, which is in use or reserved.") from None
 
 
 def furnish(home: Home) -> None:
@@ -93,16 +122,23 @@ def furnish(home: Home) -> None:
 
 
 def save_setting(path: Path, location: tuple[str, ...], value: object) -> None:
-    """Change one setting, and leave the owner's comments and layout as they are."""
-    settings = read_toml(path)
-    text, key = read_text(path), location[-1]
-    # Setting it where the example shows it keeps the owner from setting it a second time there.
-    if key not in (settings.get(location[0], {}) if len(location) > 1 else settings):
-        section = rf"^\[{location[0]}\]$" if len(location) > 1 else r"\A"
-        text = re.sub(
-            rf"({section}(?:(?!^\[).)*?^)# ({key} = )", r"\1\2", text, count=1, flags=re.MULTILINE | re.DOTALL
-        )
-    document = tomlkit.parse(text)
-    table = document.setdefault(location[0], tomlkit.table()) if len(location) > 1 else document
-    table[key] = value
-    write_private(path, tomlkit.dumps(document))
+    """For a value of JARVIS's own choosing."""
+    write_private(path, _changed(path, {location: value}))
+
+
+def _changed(path: Path, changes: Mapping[tuple[str, ...], object]) -> str:
+    """The owner's comments and layout stay as they are."""
+    settings, text = read_toml(path), read_text(path)
+    for location, value in changes.items():
+        *sections, key = location
+        try:
+            # Setting it where the example shows it keeps the owner from setting it a second time there.
+            if key not in (settings.get(sections[0], {}) if sections else settings):
+                section = rf"^\[{sections[0]}\]$" if sections else r"\A"
+                text = re.sub(rf"({section}(?:(?!^\[).)*?^)# ({key} = )", r"\1\2", text, count=1, flags=re.M | re.S)
+            document = tomlkit.parse(text)
+            (document.setdefault(sections[0], tomlkit.table()) if sections else document)[key] = value
+            tomllib.loads(text := tomlkit.dumps(document))
+        except (ValueError, TypeError):
+            raise BadInput(f"{CANT}: '{'.'.join(location)}' would make {path} unreadable. Edit it there.") from None
+    return text

@@ -27,9 +27,12 @@ def require(extra: str) -> None:
     from studio.upkeep import packages
 
     print(f"Installing the '{extra}' extra. This takes a minute or two, once.", file=sys.stderr, flush=True)
-    if checkout := packages.Origin.find().checkout:
-        packages.run(checkout / "scripts" / "install", extra)
-    else:
-        packages.install(packages.requirements_of(extra))
+    try:
+        if checkout := packages.Origin.find().checkout:
+            packages.run(checkout / "scripts" / "install", extra)
+        else:
+            packages.install(packages.requirements_of(extra))
+    except JarvisError as error:
+        raise JarvisError(f"The '{extra}' extra could not be installed. Check the connection.\n{error}") from None
     if not is_installed(extra):
         raise JarvisError(f"The '{extra}' extra can't be found. Install {packages.NAME}[{extra}] yourself.")

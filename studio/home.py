@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from guards.errors import StoreError
+from guards.files import expanded
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class Home:
 
     @classmethod
     def locate(cls) -> "Home":
-        return cls(Path(os.environ.get("JARVIS_HOME") or "~/.jarvis").expanduser().absolute())
+        return cls(expanded(os.environ.get("JARVIS_HOME") or "~/.jarvis").absolute())
 
     def create(self) -> None:
         """Make the folder if need be, and close it to other users."""
@@ -134,6 +135,10 @@ class Home:
     @property
     def probes(self) -> Path:
         return self.path / "probes.json"
+
+    @property
+    def told(self) -> Path:
+        return self.path / "told.txt"
 
     @property
     def routing_cache(self) -> Path:

@@ -21,6 +21,7 @@ from guards.models.machine import Machine
 from guards.models.ollama import Ollama
 from guards.models.registry import Registry
 from guards.network import Resolver
+from guards.permission_log import PermissionLog
 from guards.undo.journal import Journal
 from memory.store import Memory
 from nodes.action.executor import ToolExecutor
@@ -169,9 +170,8 @@ class Jarvis:
     @cached_property
     def executor(self) -> ToolExecutor:
         toolset, guard, stores = self.toolset, guard_loader(self.home, self.settings), self.stores
-        return ToolExecutor(
-            toolset.tools, self.agents, self.services, guard, stores.approvals, stores.audit, toolset.mcp
-        )
+        records = stores.approvals, stores.audit, PermissionLog(stores.audit)
+        return ToolExecutor(toolset.tools, self.agents, self.services, guard, *records, toolset.mcp)
 
     @cached_property
     def router(self) -> Router:
@@ -229,7 +229,8 @@ class Jarvis:
 
     @cached_property
     def eraser(self) -> Eraser:
-        records, check = (self.stores.approvals, self.stores.audit), partial(report_leftovers, self.home)
+        records = self.stores.approvals, self.stores.audit
+        check = partial(report_leftovers, self.home, self.stores.schedules)
         return Eraser(self.memory, self.conversations, self._saving_graph, *records, self.summarizer, check)
 
     @cached_property

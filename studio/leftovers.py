@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from guards.database import Database
 from studio.home import Home
 from tools.wording import listed
 
@@ -15,7 +16,9 @@ DEV_SERVER = "The dev server has a copy of its own, which `jarvis studio` wipes 
 OTHER_TALK = 'other messages or actions, which "forget everything about…" erases'
 
 
-async def report_leftovers(home: Home, phrases: Sequence[str]) -> str:
+async def report_leftovers(home: Home, unscrubbed: Sequence[Database], phrases: Sequence[str]) -> str:
+    for database in unscrubbed:
+        await database.scrub()
     await asyncio.to_thread(home.update_backup.unlink, missing_ok=True)  # It is packed, so grep can't read it.
     found = await asyncio.to_thread(_files_holding, home.path, phrases)
     places = sorted({place for path in found if (place := _place(home, path))})
@@ -36,6 +39,7 @@ def _place(home: Home, path: Path) -> str:
     reasons = {
         home.undo: "copies of your files, kept for undo",
         home.reminders: "a reminder, which you can cancel",
+        home.routines: "a routine, which you can cancel",
         home.dev_server: "the dev server's own copy",
         home.ledger: "other facts",
         **dict.fromkeys((home.transcript, home.checkpoints, home.days, home.approvals, home.audit_details), OTHER_TALK),

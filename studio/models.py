@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
+from functools import partial
 
 from guards.models.departures import Departures
 from guards.models.machine import Machine
 from guards.models.ollama import Ollama
 from guards.models.probe import read_probes
 from guards.models.registry import Registry
+from guards.models.told import is_news
 from studio.home import Home
 from studio.ollama_server import OllamaServer
 from studio.settings import Settings
@@ -21,6 +23,15 @@ async def open_registry(
     restart = server.ensure_running if server.managed else None
     ollama = await asyncio.to_thread(Ollama, server.url, settings.models.silence_timeout_seconds, restart)
     probes = await asyncio.to_thread(read_probes, home.probes)
-    registry = Registry(settings.models, settings.online, ollama, machine, probes, settings.hosts, departures)
+    registry = Registry(
+        settings.models,
+        settings.online,
+        ollama,
+        machine,
+        probes,
+        settings.hosts,
+        departures,
+        partial(is_news, home.told),
+    )
     async with aclosing(ollama), registry.running():
         yield registry, ollama

@@ -10,10 +10,10 @@ from pydantic import Field
 
 from graph.settings import HistorySettings
 from guards.errors import BadInput
-from guards.files import read_toml
+from guards.files import place_in_toml, read_toml
 from guards.models.settings import HostSettings, Mode, ModelSettings, OnlineSettings, is_this_machine
 from guards.settings import ActionSettings
-from guards.validation import Location, Strict, validate
+from guards.validation import FolderText, Location, Strict, validate
 from memory.settings import MemorySettings
 from nodes.routing.settings import RoutingSettings
 from persona.settings import PersonaSettings
@@ -50,6 +50,8 @@ class GatewaySettings(Strict):
     """What clients must present. If empty, one is generated: `jarvis token` prints it."""
     allow_studio: bool = True
     """Whether the hosted Studio page may use the dev server without the token."""
+    other_names: tuple[Annotated[str, Field(pattern=r"^[a-z0-9.-]{1,253}$")], ...] = ()
+    """More names by which clients may call this machine, such as "host.docker.internal" for a chat app in Docker."""
 
 
 class DesktopSettings(Strict):
@@ -64,7 +66,7 @@ class Settings(Strict):
     """The version of this file's layout."""
     mode: Mode = "offline"
     """Either "offline", or "online" to send requests that aren't private to Gemini."""
-    cache: str = "~/.cache/jarvis"
+    cache: FolderText = "~/.cache/jarvis"
     """Where downloaded programs and models go. Data folders can share it."""
     gateway: GatewaySettings = GatewaySettings()
     persona: PersonaSettings = PersonaSettings()
@@ -101,7 +103,7 @@ def load_settings(home: Home, environment: Mapping[str, str] = os.environ) -> Se
             if isinstance(section, dict):  # Otherwise validation reports the section.
                 section[location[-1]] = value
                 sources[location] = variable
-    return checked(data, lambda location: sources.get(location, str(home.config)))
+    return checked(data, lambda location: sources.get(location) or place_in_toml(home.config, location))
 
 
 def refuse_newer_settings(data: dict[str, Any], source: Path) -> None:

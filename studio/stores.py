@@ -29,6 +29,8 @@ class Stores:
     reminders: Reminders
     routines: Routines
     messages: Database
+    schedules: Sequence[Database]
+    """Of reminders and routines. Forgetting erases nothing there, but what was cancelled lingers until a scrub."""
 
 
 def migrations_of(home: Home) -> dict[Path, Sequence[str]]:
@@ -59,5 +61,7 @@ async def open_stores(
     actions = Approvals(await database(home.approvals), now)
     log = Audit(home.audit_chain, await database(home.audit_details), now)
     saved = await stack.enter_async_context(Checkpoints.open(home.checkpoints, history, [actions.erase, log.erase]))
-    due, regular = Reminders(await database(home.reminders)), Routines(await database(home.routines))
-    return Stores(Transcript(messages), actions, saved, log, due, regular, messages)
+    due, regular = await database(home.reminders), await database(home.routines)
+    return Stores(
+        Transcript(messages), actions, saved, log, Reminders(due), Routines(regular), messages, (due, regular)
+    )

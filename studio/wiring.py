@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import datetime
 
 from guards import network
-from guards.errors import ModelError
+from guards.errors import JarvisError, ModelError
 from guards.models.departures import Departures
 from guards.models.machine import Machine, ThisMachine
 from guards.network import Resolver
@@ -56,6 +56,8 @@ async def open_jarvis(
         stack.push_async_callback(jarvis.executor.mcp.close)
         stack.push_async_callback(jarvis.executor.services.browser.close)
         await jarvis.eraser.finish()  # One that a crash cut short.
+        with suppress(JarvisError):
+            await jarvis.executor.permissions()
         jarvis.prompt_cache.expect()
         chores = (jarvis.events.deliver_reminders(), tend_journal(jarvis.executor), jarvis.schedule.run())
         for chore in (_prepare_router(jarvis.router), jarvis.unattended.keep_running(), *chores):

@@ -31,7 +31,7 @@ PYTHON_TESTS = (
 GIT_VIEWS = {
     "status": "status --short --branch",
     "diff": "diff HEAD --stat --patch",
-    "log": "log -15 --format='%h %as %an: %s'",
+    "log": "log -15 --format='%h %as %an: %s' && echo '[The latest 15 at most. run_command can show more.]'",
 }
 
 

@@ -22,6 +22,7 @@ from memory.words import stems
 from persona.tone import Tone
 from tools.browser.session import Browser
 from tools.desktop.operator import Desk
+from tools.long_results import LongResults
 from tools.mail.calendar import Calendar
 from tools.mail.mailbox import Mailbox
 from tools.settings import Service
@@ -72,6 +73,7 @@ class Services:
     find_tools: Callable[[str, str], Awaitable[Sequence[tuple[str, str]]]]
     """The names and descriptions of an agent's tools that fit some words."""
     now: Callable[[], datetime]
+    long_results: LongResults = field(default_factory=LongResults)
 
 
 @dataclass(frozen=True)

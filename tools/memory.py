@@ -71,6 +71,8 @@ def list_facts(context: Context, about: str = "") -> Plan:
         parts = [f"In your own words:\n{listed([fact.text for fact in shown])}"] if shown else []
         if more := len(every) - len(shown):
             parts.append(f"There are {amount(more, 'older fact')} too. `jarvis memory list` shows them all.")
+        elif about and len(shown) == MOST_SHOWN:
+            parts.append("There may be more. `jarvis memory list` shows them all.")
         if not about and (profile := await asyncio.to_thread(context.services.profile)):
             parts.append(f"Your profile says:\n{profile}")
         nothing = f'I know nothing about {"that" if about else "you"} yet. Tell me with "remember that…".'
@@ -90,6 +92,7 @@ def explain_memory(context: Context, about: str = "") -> Plan:
         else:
             facts = await memory.ledger.used_for((await said(context, back=1)).message.id)
         reasons = [explained(fact, await memory.sources_of(fact)) for fact in facts[-MOST_FOUND:]]
+        reasons += ["It drew on more. `jarvis memory why NUMBER` explains any fact."] * (len(facts) > MOST_FOUND)
         return await _drawn_from(context, facts, "\n\n".join(reasons) or "Nothing that I remember says so.")
 
     return Plan("Say where a fact came from", act)
@@ -148,6 +151,7 @@ def search_conversations(context: Context, question: str) -> Plan:
         turns = sorted((turn for turn, _ in found.hits), key=lambda turn: turn.number)
         lines = [f"{day(turn.time)}, {turn.speaker}: {passage_about(question, turn.text)}" for turn in turns]
         text = listed(lines) or "Nothing about that was found in earlier conversations."
+        text += "\n[These fit best. Other words or a period may find more.]" * (len(turns) == MOST_FOUND)
         text += "\n\nThe embedding model is down, so this was found by words alone." * found.words_only
         return Result(text, labels=labels.merge([Label.MEMORY], *(turn.labels for turn in turns)))
 

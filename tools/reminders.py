@@ -106,7 +106,7 @@ def list_reminders(context: Context) -> Plan:
 
     async def act() -> Result:
         every, now = await _numbered(context), context.services.now()
-        lines = listed([_line(number, each, now) for number, each in every.items()])
+        lines = listed([_line(number, each, now) for number, each in every.items()], whole=True)
         repeating = [each for each in every.values() if isinstance(each, Routine)]
         return with_labels(lines or "You have no timers or reminders.", repeating)
 

@@ -3,9 +3,9 @@
 from enum import StrEnum
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from guards.validation import Strict
+from guards.validation import PathText, Strict
 
 
 class WebSettings(Strict):
@@ -19,7 +19,7 @@ class WebSettings(Strict):
     """Where you are, for searches about the weather or what is nearby. Any model that can search is told it."""
     browser: bool = False
     """Whether agents may work websites in Chromium, with a profile of their own."""
-    chromium: str = ""
+    chromium: PathText = ""
     """The browser's program. If empty, Chromium, Chrome, Edge or Brave is looked for."""
     show_browser: bool = True
     """Whether its window is shown, where there is a display. Passwords and cards you type there yourself."""
@@ -36,8 +36,15 @@ class MailSettings(Strict):
     """The server to read from. imap:// uses STARTTLS, except on this machine."""
     smtp: str = Field("smtps://smtp.gmail.com", pattern=r"^smtps?://[\w.-]+(:\d{1,5})?$")
     """The server to send by. smtp:// uses STARTTLS, except on this machine."""
-    calendars: tuple[str, ...] = ()
+    calendars: tuple[PathText, ...] = ()
     """ICS files or addresses. Write a secret address as "${NAME}", and give it with `jarvis secret NAME`."""
+
+    @field_validator("imap", "smtp")
+    @classmethod
+    def _has_a_real_port(cls, address: str) -> str:
+        if int(address.partition("//")[2].partition(":")[2] or 0) >= 2**16:
+            raise ValueError("Its port should be below 65536")
+        return address
 
 
 class Service(StrEnum):

@@ -23,7 +23,8 @@ from tools.wording import size
 
 BUSIEST = 6
 VOLUME_STEP = 10
-MAC_APPS = ("/Applications", "/System/Applications", "/System/Applications/Utilities", "~/Applications")
+MAC_APPS = ("/System/Library/CoreServices/Applications", "/System/Applications", "/Applications", "~/Applications")
+FINDER = "/System/Library/CoreServices/Finder.app"
 
 
 @tool(Risk.READ)
@@ -88,9 +89,9 @@ def set_volume(context: Context, level: str) -> Plan:
 def installed_apps() -> dict[str, list[str]]:
     """Each app's name, and the arguments that start it."""
     if platform.system() == "Darwin":
-        return {
-            app.stem: ["open", "-a", str(app)] for each in MAC_APPS for app in Path(each).expanduser().glob("*.app")
-        }
+        folders = [Path(each).expanduser() for each in MAC_APPS]
+        found = (app for depth in ("*/*.app", "*.app") for each in folders for app in each.glob(depth))
+        return {app.stem: ["open", "-a", str(app)] for app in (*found, Path(FINDER)) if app.parent.suffix != ".app"}
     shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
     apps = {}
     for folder in (*reversed(shared), os.environ.get("XDG_DATA_HOME") or "~/.local/share"):

@@ -2,9 +2,11 @@
 
 import runpy
 import traceback
+from dataclasses import replace
 from pathlib import Path
 
 from guards.errors import BadInput
+from persona.agents import OWN
 from tools import assistant, commands, forgetting, memory, reminders, routines, screen, steering, system, undo
 from tools.browser import steps as browsing
 from tools.desktop import steps
@@ -13,8 +15,8 @@ from tools.mail import agenda, messages
 from tools.tool import Tool
 from tools.web import pages, search
 
-# These were free for the owner's tools in the first release, so theirs wins.
-LATER_NAMES = ("query_table",)
+# These were free for the owner's tools in the first release, so theirs wins or is given a prefix.
+LATER_NAMES, LOOPS_NAMES = ("query_table",), ("find_tools", "hand_over", "read_result")
 
 
 def built_in_tools() -> dict[str, Tool]:
@@ -56,6 +58,9 @@ def load_tools(owners: Path) -> dict[str, Tool]:
         ]
         raise BadInput(f"{owners}{''.join(lines[-1:])}: {type(error).__name__}: {error}. Correct it.") from None
     for each in (each for each in defined.values() if isinstance(each, Tool)):
+        if each.name in LOOPS_NAMES:
+            tools[OWN + each.name] = replace(each, name=OWN + each.name)
+            continue
         if each.name in LATER_NAMES:
             tools[each.name] = each
         if tools.setdefault(each.name, each) is not each or "__" in each.name:

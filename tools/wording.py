@@ -16,6 +16,11 @@ def size(count: float) -> str:
     return f"{count / 1024**unit:.1f} {' KMGT'[unit]}B"
 
 
-def listed(lines: Sequence[str]) -> str:
-    more = [f"and {len(lines) - MOST_LISTED:,} more"] * (len(lines) > MOST_LISTED)
-    return "\n".join(f"- {line}" for line in (*lines[:MOST_LISTED], *more))
+def listed(lines: Sequence[str], *, whole: bool = False) -> str:
+    most = len(lines) if whole else MOST_LISTED
+    more = [f"and {len(lines) - most:,} more"] * (len(lines) > most)
+    return "\n".join(f"- {line}" for line in (*lines[:most], *more))
+
+
+def some(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

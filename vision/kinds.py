@@ -14,7 +14,9 @@ VAULT_APPS = re.compile(
     re.IGNORECASE,
 )
 PRIVATE_TITLE = re.compile(
-    rf"\b(?:{VAULTS}|incognito|inprivate|private (?:browsing|window|tab)|tor browser)\b|\(private\)|about:logins",
+    rf"\b(?:{VAULTS}|incognito|inprivate|private (?:browsing|window|tab)|tor browser)\b|\(private\)|about:logins"
+    # Chrome's word for it in other languages.
+    r"|[(（][^()]*(?:in[ck][oó]gnito|privée|anônima|инкогнито|无痕|無痕|シークレット|시크릿|गुप्त)[^()]*[)）]$",
     re.IGNORECASE,
 )
 TERMINALS = re.compile(
@@ -22,6 +24,7 @@ TERMINALS = re.compile(
     r"|gnome\.console|blackbox",
     re.IGNORECASE,
 )
+BROWSERS = re.compile(r"chrom|firefox|safari|brave|edge|opera|vivaldi|^arc$", re.IGNORECASE)
 READERS = re.compile(
     r"firefox|chrom|safari|brave|edge|opera|vivaldi|epiphany|evince|okular|preview|acrobat|office|word|thunderbird|mail"
     r"|slack|discord|teams|signal|telegram|obsidian|notion",
@@ -40,7 +43,7 @@ SHELL_PROMPT = re.compile(
 
 def is_private(window: Window, skip_apps: Sequence[str]) -> bool:
     listed = any(name.casefold() in f"{window.app}\n{window.title}".casefold() for name in skip_apps)
-    return listed or bool(VAULT_APPS.search(window.app) or PRIVATE_TITLE.search(window.title))
+    return listed or window.may_be_private or bool(VAULT_APPS.search(window.app) or PRIVATE_TITLE.search(window.title))
 
 
 def shows_something_private(text: str, skip_apps: Sequence[str]) -> bool:

@@ -83,6 +83,8 @@ class Window:
     box: Box | None = None
     """Wayland doesn't say where a window is."""
     focused: bool = False
+    may_be_private: bool = False
+    """It is a browser's, and the title that would say can't be had."""
 
     def __str__(self) -> str:
         title, app = (" ".join(each.split())[:100] for each in (self.title, self.app))

@@ -65,7 +65,8 @@ class Sight:
         with self.lock:
             windows, private = self._windows()
             shown = windows if covered_too else _uncovered(windows)
-            panes = [Pane(each, self.eyes.elements(each)) for each in shown[: MOST_WINDOWS * (1 + covered_too)]]
+            most = MOST_WINDOWS * (1 + covered_too)
+            panes = [Pane(each, self.eyes.elements(each)) for each in shown[:most]]
             unread = [pane.window for pane in panes if ocr or not _says_enough(pane)]
             has_a_stranger = not any(each.focused or each.box for each in windows + private)
             reads = ocr is not False and bool(unread or has_a_stranger)
@@ -75,7 +76,7 @@ class Sight:
             if kinds.shows_something_private(as_text(_strays(panes)), self._settings.skip_apps):
                 return View([pane for pane in panes if pane.window.id], None, len(private) + 1)
         panes.sort(key=lambda pane: (pane.is_own, not pane.window.focused))
-        return View(panes, shot and _monitor_of(shot, panes), len(private))
+        return View(panes, shot and _monitor_of(shot, panes), len(private), len(shown[most:]))
 
     def look_once(self) -> View:
         try:

@@ -99,11 +99,14 @@ class View:
     shot: Shot | None = None
     skipped: int = 0
     """How many private windows were left out."""
+    unread: int = 0
+    """How many others, since there were too many."""
 
     @property
     def in_words(self) -> str:
         note = f"{self.skipped} private window(s) were not looked at." * bool(self.skipped)
-        return "\n\n".join(filter(None, (*(pane.in_words for pane in self.panes), note)))
+        more = f"{self.unread} more window(s) were not read. Bring one to the front to see it." * bool(self.unread)
+        return "\n\n".join(filter(None, (*(pane.in_words for pane in self.panes), note, more)))
 
     @property
     def has_text(self) -> bool:

@@ -4,17 +4,17 @@ from typing import Literal
 
 from pydantic import Field
 
-from guards.validation import Strict
+from guards.validation import PathText, Strict
 
 
 class VoiceSettings(Strict):
     enabled: bool = False
     """Whether the daemon starts listening by itself. Run `jarvis voice` once first, to get the models."""
-    stt_model: str = ""
+    stt_model: PathText = ""
     """Whisper: a size such as "small", a folder or a hub name. If empty, set-up takes the largest quick one."""
     language: str = Field("auto", pattern=r"^(auto|[a-z]{2,3})$")
     """A code such as "en" or "hi". With "auto", each utterance is taken as English or Hindi."""
-    wake_model: str = ""
+    wake_model: PathText = ""
     """An openwakeword ONNX file of your own. The built-in one is not licensed for commercial use."""
     wake_word: str = Field("Jarvis", pattern=r"^\w{2,30}$")
     """The name that the wake model listens for."""
@@ -26,7 +26,7 @@ class VoiceSettings(Strict):
     """Kokoro's voice for Hindi."""
     piper_voice: str = Field("en_GB-alan-medium", pattern=r"^[a-z]{2}_[A-Z]{2}-\w+-\w+$")
     """Piper's voice."""
-    voices_folder: str = ""
+    voices_folder: PathText = ""
     """Where to look for a voice before the hub: NAME.bin for Kokoro, NAME.onnx and NAME.onnx.json for Piper."""
     speed: float = Field(1.0, ge=0.5, le=2)
     """How fast it speaks."""

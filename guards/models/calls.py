@@ -61,5 +61,8 @@ class Listener:
     def text(self, text: str) -> None:
         pass
 
+    def withdraw(self) -> None:
+        """The text so far is void."""
+
     def notice(self, text: str, *, once: bool = False) -> None:
         """Something that the owner should know; with `once`, one time in a conversation."""

@@ -65,21 +65,24 @@ class FallbackModel(AsyncChatModel):
         self, name: str, model: BaseChatModel, messages: list[BaseMessage], options: dict[str, Any]
     ) -> AIMessage:
         tools = [each["function"]["name"] for each in options.get("tools", ())]
-        chunks, written, told = list[AIMessageChunk](), "", 0
+        chunks, written, told = list[AIMessageChunk](), "", ""
         async with aclosing(cast(Any, model.astream(messages, **options))) as stream:
             async for chunk in stream:
                 chunks.append(chunk)
                 text = text_calls.after_thinking(written := written + chunk.text)
-                if text[told:] and not (tools and not told and text_calls.may_become_a_call(text)):
-                    self.listener.text(text[told:])
-                    told = len(text)
+                if not text.startswith(told):  # That was thinking after all.
+                    self.listener.withdraw()
+                    told = ""
+                if text != told and not (tools and not told and text_calls.may_become_a_call(text)):
+                    self.listener.text(text.removeprefix(told))
+                    told = text
         reply = cast(AIMessage, message_chunk_to_message(add_ai_message_chunks(*chunks)))
         reply.content = text_calls.after_thinking(written)
         if not reply.tool_calls and (recovered := text_calls.calls_in(reply.text, tools)):
             reply.content, reply.tool_calls = "", recovered
         _check(name, reply, tools)
-        if reply.text[told:] and not reply.tool_calls:
-            self.listener.text(reply.text[told:])
+        if reply.text != told and not reply.tool_calls:
+            self.listener.text(reply.text.removeprefix(told))
         if was_cut_off(reply) and "max_tokens" not in options:
             self.listener.notice(CUT_OFF)
         return reply
@@ -91,5 +94,7 @@ def _check(name: str, reply: AIMessage, tools: list[str]) -> None:
         raise ModelError(f"{name}'s tool call was cut off, and not made. Raise max_reply_tokens.")
     if reply.invalid_tool_calls or (tools and not reply.tool_calls and text_calls.is_garbled_call(reply.text, tools)):
         raise BadReply(f"{name} asked for a tool in a form that I can't read. Try other words.")
+    if not (reply.text or reply.tool_calls) and was_cut_off(reply):
+        raise BadReply(f"{name} used up its reply on thinking. Try again, or raise max_reply_tokens.")
     if not (reply.text or reply.tool_calls):
         raise BadReply(f"{name} gave an empty reply. Try other words, or run `jarvis doctor`.")

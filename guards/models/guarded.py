@@ -1,6 +1,7 @@
 """One model inside its guards: privacy, the context window, memory, the log of what leaves, and a time limit."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGenerationChunk
 from pydantic import Field
 
-from guards.errors import ModelError
+from guards.errors import BadReply, ModelError
 from guards.models.base import AsyncChatModel
 from guards.models.calls import Listener, Options, Provider, Source
 from guards.models.fitting import fitted, fitting_tools
@@ -77,7 +78,7 @@ class GuardedModel(AsyncChatModel):
                 self.listener.notice(f"To fit {model.name}'s context window, I left out {' and '.join(left_out)}.")
             async with aclosing(at.provider.stream(for_sending(messages), options)) as chunks:
                 async for chunk in self._in_time(chunks):
-                    yield ChatGenerationChunk(message=chunk)
+                    yield ChatGenerationChunk(message=_storable(chunk, model.name))
 
     async def _in_time(self, chunks: AsyncIterator[AIMessageChunk]) -> AsyncIterator[AIMessageChunk]:
         seconds = self.deployment.timeout_seconds
@@ -94,6 +95,17 @@ class GuardedModel(AsyncChatModel):
             if chunk is None:
                 return
             yield chunk
+
+
+def _storable(chunk: AIMessageChunk, name: str) -> AIMessageChunk:
+    """JSON can hold half of a character, and Python's can hold NaN. No store or client takes either."""
+    try:
+        json.dumps(
+            [chunk.content, chunk.additional_kwargs, chunk.tool_calls], ensure_ascii=False, allow_nan=False
+        ).encode()
+    except ValueError:
+        raise BadReply(f"{name} sent a garbled reply. Try again.") from None
+    return chunk
 
 
 def was_cut_off(reply: BaseMessage) -> bool:

@@ -46,6 +46,9 @@ class Lanes:
         self._jobs[key] = job
         self._changed.set()
 
+    def has(self, key: str) -> bool:
+        return key in self._jobs
+
     def withdraw(self, key: str) -> None:
         if self._jobs.pop(key, None) and self._running:
             self._running.cancel()

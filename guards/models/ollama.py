@@ -1,7 +1,6 @@
 """The Ollama server's API, with its failures put into plain words."""
 
 import asyncio
-import json
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -30,6 +29,7 @@ def canonical(name: str) -> str:
 class NotInstalled(ModelError):
     def __init__(self, name: str) -> None:
         super().__init__(f"{name} isn't installed; `jarvis setup` offers the models that suit this machine.")
+        self.model = name
 
 
 @dataclass(frozen=True)
@@ -172,8 +172,8 @@ class Ollama:
         except ResponseError as error:
             reason = str(error.error).strip().rstrip(".")[:300]
             raise BadReply(f"Ollama failed: {reason}. Try again, or run `jarvis doctor`.") from error
-        except (json.JSONDecodeError, ValueError, TypeError) as error:
-            raise ModelError(f"{self.url} did not answer as Ollama does. Check OLLAMA_HOST.") from error
+        except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
+            raise BadReply(f"{self.url} did not answer as Ollama does. Check OLLAMA_HOST.") from error
 
     def _down(self, what: str) -> ServerDown:
         self._tags = {}

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -24,7 +24,7 @@ from guards.models.machine import Machine
 from guards.models.ollama import Installed, NotInstalled, Ollama
 from guards.models.probe import Abilities, probe
 from guards.models.residency import Residency
-from guards.models.settings import HostSettings, ModelSettings, OnlineSettings, Role
+from guards.models.settings import LARGE, HostSettings, ModelSettings, OnlineSettings, Role
 from guards.models.text_calls import after_thinking
 from guards.models.vertex import Vertex
 from guards.models.warming import Warmer
@@ -45,7 +45,9 @@ class Registry:
         probes: Mapping[str, Abilities],
         hosts: Mapping[str, HostSettings],
         departures: Departures | None,
+        is_news: Callable[[str], bool],
     ) -> None:
+        self._is_news = is_news
         self.settings = settings
         self._online = online
         self._ollama = ollama
@@ -146,7 +148,7 @@ class Registry:
         for server, name in self._in_order(request):
             if failures and isinstance(failures[-1], ServerDown) and server is self._ollama:
                 return
-            if failures:
+            if failures and await self._is_worth_telling(failures[-1]):
                 stand_in = f"{name}@{server.name}" if isinstance(server, Host) else name
                 listener.notice(f"{failures[-1]} {stand_in} answers.", once=isinstance(failures[-1], NotInstalled))
             try:
@@ -158,6 +160,13 @@ class Registry:
             deployment = self._deployments.of(server, model, online=request.online)
             think = think and not self._deployments.is_backbone(server, name)
             yield GuardedModel(name=model.label, deployment=deployment, listener=listener, think=think)
+
+    async def _is_worth_telling(self, failure: ModelError) -> bool:
+        """Most machines have no room for the large models, so one that the owner never chose is missed only once."""
+        usual = {getattr(self.settings, each) for each in LARGE if each not in self.settings.model_fields_set}
+        if isinstance(failure, NotInstalled) and failure.model in usual:
+            return await asyncio.to_thread(self._is_news, failure.model)
+        return True
 
     def _in_order(self, request: ModelRequest) -> list[tuple[Server, str]]:
         places: list[tuple[Server, str]] = [*(self._hosted(request, own=False) if request.online else ())]

@@ -11,6 +11,7 @@ from guards.validation import Strict
 
 Mode = Literal["offline", "online"]
 ModelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+LARGE = ("orchestrator", "specialist_code")
 OLLAMA_PORT = 11434
 GROQ, GROQ_KEY = "https://api.groq.com/openai/v1", "GROQ_API_KEY"
 

@@ -9,6 +9,16 @@ from uuid import uuid4
 from langchain_core.messages import ToolCall
 from langchain_core.messages.tool import tool_call
 
+# How models mark their thoughts. The last four are Gemma 4's, gpt-oss's, Mistral's and Kimi's.
+THOUGHTS = {
+    **{f"<{tag}>": f"</{tag}>" for tag in ("think", "thinking", "thought", "reasoning", "seed:think")},
+    "<|channel>": "<channel|>",
+    "<|channel|>": "final<|message|>",
+    "[THINK]": "[/THINK]",
+    "◁think▷": "◁/think▷",
+}
+UNOPENED = re.compile(r"""(?<![`"' ])(?:</think>|<channel\|>)""")
+MOST_THOUGHTS = 50
 # How models mark a call.
 MARKS = ("<tool_call", "<|tool_call", "[TOOL_CALLS]", "<function=", "<function ")
 WRAPPING = re.compile(r"\A(?:<tool_call>|\[TOOL_CALLS\]|```\w*)|(?:</tool_call>|```)\Z")
@@ -19,10 +29,17 @@ ARGUMENTS = ("arguments", "parameters", "args", "action_input")
 
 
 def after_thinking(text: str) -> str:
+    """Also of a reply that is still being written."""
     text = text.lstrip()
-    if text.startswith("<think>"):
-        return text.partition("</think>")[2].lstrip()
-    return "" if "<think>".startswith(text) else text
+    for opening, closing in THOUGHTS.items():
+        if text.startswith(opening):
+            return after_thinking(text.partition(closing)[2]) if text.count(opening) < MOST_THOUGHTS else ""
+        if opening.startswith(text):
+            return ""
+    # A template may write the opening itself. A mark that is quoted, or in code, is being talked about.
+    if (found := UNOPENED.search(text)) and not re.search(r"<think>|<\|channel>|```", text[: found.start()]):
+        return text[found.end() :].lstrip()
+    return text
 
 
 def may_become_a_call(text: str) -> bool:

@@ -24,7 +24,8 @@ def of_json(text: str) -> int:
 
 def clip(text: str, limit: int) -> str:
     """Shorten to `limit` tokens, keeping the start and the end, where the question usually is."""
-    clipped, keep = text, len(text)
+    most = (max(limit, 0) + 100) * 10  # Counting all of a huge text would take seconds.
+    clipped, keep = (text, len(text)) if len(text) <= 2 * most else (text[:most] + GAP + text[-most:], 2 * most)
     while (size := count(clipped)) > limit:
         keep = keep * max(limit, 0) * 19 // (size * 20)
         if keep == 0:

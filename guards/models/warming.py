@@ -12,6 +12,7 @@ from guards.models.ollama import Installed, Ollama, canonical
 
 Warm = Callable[[GuardedModel], Awaitable[object]]
 WATCH_SECONDS = 8.0
+JOB = "warm the prompt cache"
 
 
 class Warmer:
@@ -25,6 +26,7 @@ class Warmer:
         self._machine = machine
         self._send_prefix: Warm | None = None
         self._warmed_at: str | None = None
+        self._may_warm_again = False
         self.is_wanted = True
         """Not while the backbone here only stands by for another machine's."""
 
@@ -34,20 +36,28 @@ class Warmer:
         self.displaced()
 
     def displaced(self) -> None:
-        if self.is_wanted:
-            self._lanes.submit("warm the prompt cache", self._warm)
+        self._may_warm_again = True
+        self._submit()
 
     async def watch(self) -> None:
-        """Warm again when another program has used or unloaded the backbone, and has then left it alone."""
+        """Warm again when another program has used or unloaded the backbone, and has then left it alone.
+
+        Only once after each use of our own, since the other may be a second JARVIS that does the same.
+        """
         previous = None
         while True:
             await asyncio.sleep(WATCH_SECONDS)
             with suppress(ModelError):
                 last_use = await self._last_use()
-                settled = last_use == previous
-                if settled and (last_use != self._warmed_at if last_use else await self._has_room()):
-                    self.displaced()
+                is_due = self._may_warm_again and last_use == previous and not self._lanes.has(JOB)
+                if is_due and (last_use != self._warmed_at if last_use else await self._has_room()):
+                    self._may_warm_again = False
+                    self._submit()
                 previous = last_use
+
+    def _submit(self) -> None:
+        if self.is_wanted:
+            self._lanes.submit(JOB, self._warm)
 
     async def _warm(self) -> None:
         model = await self._ollama.find(self._backbone)

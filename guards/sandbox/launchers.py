@@ -16,14 +16,19 @@ LINUX_ETC = (
 )
 MAC_SYSTEM = (
     "/usr /bin /sbin /System/Library /System/Cryptexes /System/Volumes/Preboot /Library/Developer /Library/Frameworks "
-    "/Applications/Xcode.app /private/etc/ssl /private/var/db/timezone /private/var/db/dyld /private/var/select"
+    "/Applications/Xcode.app /private/etc/ssl /private/var/db/timezone /private/var/db/dyld /private/var/select "
+    "/Library/Preferences/com.apple.dt.Xcode.plist"
 )
+# Apple's git and python3 go through xcrun. Its cache says which program to run, so only its drafts can be written.
 MAC_RULES = """\
 (version 1)
 (deny default)
 (allow process-fork process-exec sysctl-read file-read-metadata)
 (allow signal process-info* (target same-sandbox))
-(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.bsd.dirhelper"))
+(allow ipc-posix-sem)
+(allow file-read* (regex #"^/private/var/folders/[^/]+/[^/]+/T/xcrun_db$"))
+(allow file-read* file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/T/xcrun_db-[^/]+$"))
 (allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom") (literal "/dev/zero"))
 (allow file-read* file-write* (literal "/dev/null") (subpath "/dev/fd"))"""
 MAC_NETWORK = """\

@@ -94,7 +94,7 @@ def _watch(
                 process.wait(WATCH_SECONDS if ready else 0)
                 return output, None
         if len(output) > MAX_OUTPUT_BYTES:
-            return output[:MAX_OUTPUT_BYTES], "it printed more than 1 MB"
+            return output[:MAX_OUTPUT_BYTES], "it printed more than 1 MB, so narrow it with grep, head or tail"
         if abandon.is_set():
             return output, "the request was cancelled"
         if (now := time.monotonic()) - started > limits.command_seconds:

@@ -16,6 +16,7 @@ from guards.errors import JarvisError, Refused, file_trouble
 from guards.labels import Label
 from guards.models.messages import labels_of
 from guards.paths import PathGuard
+from guards.permission_log import PermissionLog
 from guards.policy import Policy
 from guards.risk import COVERED_BY_A_GRANT, Risk, Situation
 from nodes import window
@@ -28,7 +29,7 @@ from nodes.state import Call, State
 from persona.agents import Agent
 from tools.context import Context, Services
 from tools.mcp.servers import McpServers
-from tools.steering import STEERING
+from tools.steering import STEERING, read_result
 from tools.tool import Plan, Result, Tool
 from tools.web.search import search_web
 
@@ -60,12 +61,19 @@ class ToolExecutor:
     load_guard: Callable[[], tuple[Policy, PathGuard]]
     approvals: Approvals
     audit: Audit
+    permission_log: PermissionLog
     mcp: McpServers
     disk: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held from the last look at the paths until the action ends, so that no other action swaps one between."""
 
-    async def context(self, state: State) -> Context:
+    async def permissions(self) -> tuple[Policy, PathGuard]:
+        """A change is logged before anything is done under it."""
         policy, paths = await asyncio.to_thread(self.load_guard)
+        await self.permission_log.note(policy, paths.workspace)
+        return policy, paths
+
+    async def context(self, state: State) -> Context:
+        policy, paths = await self.permissions()
         thread_id, request = current_thread(), state["messages"][-1]
         has_profile = bool(await asyncio.to_thread(self.services.profile))
         return Context(
@@ -90,7 +98,7 @@ class ToolExecutor:
     def tool_for(self, name: str, state: State) -> Tool:
         agent, from_owner = self.agents[state["route"]["agent"]], state["route"]["command"] == name
         usable = [each for each in agent.all_tools if from_owner or not self.tools[each].owner_only]
-        if name not in (*usable, *STEERING) and not self.mcp.may_use(agent, name):
+        if name not in (*usable, *STEERING, read_result.name) and not self.mcp.may_use(agent, name):
             raise Refused(f"{agent.name} has no tool called {name[:60]}. Use one that is offered, or find_tools.")
         if (needed := self.tools[name].needs) and needed in self.services.off:
             raise Refused(self.services.off[needed])
@@ -170,6 +178,7 @@ class ToolExecutor:
         if prepared.needs_ledger and not await self.approvals.start(proposal):
             return None
         details = {"action": proposal.id, "arguments": proposal.arguments, "confirmations": prepared.confirmations}
+        details |= {"granted": list(map(str, prepared.grants))} if prepared.grants else {}
         try:
             await self.audit.write("started", proposal.tool, context.thread_id, details)
             if destination := prepared.plan.destination or "the network" * prepared.plan.network:

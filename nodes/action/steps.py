@@ -20,13 +20,15 @@ from nodes.action import confirm
 from nodes.action.executor import ToolExecutor
 from nodes.action.plans import plan_id
 from nodes.agent.calls import new_call, with_results
-from nodes.events import current_thread, emit
+from nodes.events import current_thread, emit, has_the_token
 from nodes.state import Action, ActionState, Answer, Outcome, Update
 from tools.context import Context
+from tools.steering import read_result
 from tools.tool import Result
 
-RESULT_TOKENS = 1500
+RESULT_TOKENS, OWNERS_RESULT_TOKENS = 1500, 20_000
 CHANGED_MEANWHILE = "The files changed while I waited, so none of that was done."
+NEEDS_THE_TOKEN = "Confirming needs the token. Answer in `jarvis console`, or send the Authorization header."
 ENDINGS: dict[Stage, tuple[Outcome, str]] = {
     Stage.CANCELLED: ("cancelled", "Cancelled, so that was not done."),
     Stage.EXPIRED: ("expired", "The confirmation expired, so that was not done. Ask again if you still want it."),
@@ -87,6 +89,8 @@ class ActionSteps:
             return await self._ended(state, entry)
         pending = confirm.as_pending(entry)
         await self._record(state, f"{entry.key}:asked", confirm.question(pending), "tool")
+        if not has_the_token():
+            emit("notice", text=NEEDS_THE_TOKEN)
         return {"pending": pending, "answer": None, "ready": False}
 
     async def act(self, state: ActionState) -> Update:
@@ -124,7 +128,7 @@ class ActionSteps:
         if isinstance(answer["value"], dict) and (text := answer["value"].get("text")):
             await self._record(state, f"{entry.key}:answered", str(text), "owner")
         match confirm.verdict(answer, entry.received):
-            case "confirm":
+            case "confirm" if has_the_token():
                 await approvals.confirm(answer["key"], widely=confirm.widens(answer, entry.wider))
             case "cancel":
                 await approvals.cancel(entry.thread_id, entry.id)
@@ -164,9 +168,14 @@ class ActionSteps:
         is_local = not tool or not (tool.public or tool.owner_only)
         marks = [Label.TOOL] * is_local
         marks += [Label.UNTRUSTED] if ran and tool and tool.untrusted else []
-        text = tokens.clip(result.text.encode(errors="replace").decode(), RESULT_TOKENS)
-        marked = labels.merge(marks, result.labels)
-        action = Action(**call, outcome=outcome, result=text, labels=marked, changed=changed, found=list(result.found))
+        whole, marked = result.text.encode(errors="replace").decode(), labels.merge(marks, result.labels)
+        text = tokens.clip(whole, RESULT_TOKENS if "call_id" in call else OWNERS_RESULT_TOKENS)
+        found, rest = list(result.found), ""
+        if text != whole:
+            request = current_thread(), window.task_of(state["messages"][-1])
+            rest = f"\n{self.executor.services.long_results.hold(request, whole, text, marked)}"
+            found.append(read_result.name)
+        action = Action(**call, outcome=outcome, result=text, labels=marked, changed=changed, found=found, rest=rest)
         emit("action", tool=action["tool"], arguments=action["arguments"], outcome=outcome)
         actions = [*state["actions"], action]
         if result.then:

@@ -45,7 +45,7 @@ def with_results(steps: Sequence[AnyMessage], actions: Sequence[Action]) -> list
         # The prompt has the latest look at the screen, and needs no other.
         told = own[:1] + [each for each in own[1:] if each["tool"] != look_at_screen.name]
         result = ToolMessage(
-            "\n\n".join(each["result"] for each in told) or prompts.NOT_RUN,
+            "\n\n".join(each["result"] + each.get("rest", "") for each in told) or prompts.NOT_RUN,
             id=str(uuid5(NAMESPACE_OID, f"{steps[-1].id} {call['id']}")),
             name=call["name"],
             tool_call_id=call["id"],

@@ -25,6 +25,7 @@ from nodes.state import Passage, State, Update
 from persona import prompts
 from persona.agents import DEFAULT_AGENT, Agent
 from persona.responses import ResponseType
+from tools.desktop.steps import press_keys
 from tools.files.reading import read_file
 from tools.files.survey import Survey, survey
 from tools.web.search import search_web
@@ -52,6 +53,8 @@ class PrepareStep:
         passages = []
         if self.place and search_web.name in (*self.agent.tools, *tools):
             passages.append(Passage(text=prompts.place(self.place), part=Part.INSTRUCTION.value, labels=[]))
+        if press_keys.name in (*self.agent.tools, *tools):
+            passages.append(Passage(text=prompts.keyboard(SYSTEM), part=Part.INSTRUCTION.value, labels=[]))
         if read_file.name in self.agent.all_tools:
             try:
                 passages += await self._about_files(state)

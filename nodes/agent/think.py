@@ -105,6 +105,10 @@ class ThinkStep:
         if not answer.tool_calls:
             return {}
         reply.withdraw()
+        if len(answer.tool_calls) > MOST_CALLS_AT_ONCE:
+            reply.notice(
+                f"Only the first {MOST_CALLS_AT_ONCE} of {len(answer.tool_calls):,} calls were made. Ask again."
+            )
         if calls := without_repeats(answer.tool_calls[:MOST_CALLS_AT_ONCE], state["actions"], self.toolset.tools):
             return _calling(state, answer.model_copy(update={"tool_calls": calls}))
         if not state["actions"][-1]["changed"]:

@@ -11,7 +11,7 @@ from nodes.state import State
 from persona.agents import EVERYDAY_TOOLS, Agent
 from tools.mcp.servers import McpServers
 from tools.settings import Service
-from tools.steering import find_tools, hand_over
+from tools.steering import find_tools, hand_over, read_result
 from tools.tool import Tool
 from tools.web.pages import fetch_page
 from tools.web.sites import ADDRESS
@@ -92,7 +92,7 @@ class Toolset:
         return self._usable(agent, [name for name in (*agent.spare_tools, *self.mcp.tools) if name not in always])
 
     def _usable(self, agent: Agent, names: Sequence[str]) -> list[Tool]:
-        own = set(agent.all_tools)
+        own = {*agent.all_tools, read_result.name}
         tools = (self.tools[name] for name in dict.fromkeys(names) if name in own or self.mcp.may_use(agent, name))
         return [tool for tool in tools if not tool.owner_only and tool.needs not in self.off]
 

@@ -45,6 +45,7 @@ class RecordStep:
         desk = self.executor.services.desk
         desk.control.end(current_thread())
         desk.sight.drop(str(request.id))
+        self.executor.services.long_results.drop((current_thread(), window.task_of(request)))
         turn = [request]
         if reply.draft["text"]:
             said = reply_message(state, reply.draft, self.now())

@@ -7,11 +7,13 @@ from typing import Annotated
 import typer
 
 from guards.errors import BadInput
+from guards.files import expanded
 from studio.cli.output import AsJson, Exit, complain, print_json, say
 from studio.cli.reply import converse, exit_code
 from studio.cli.talking import until_answered
 from studio.client import Client
 from studio.home import Home
+from studio.lock import find_holder
 
 
 class AuditAction(StrEnum):
@@ -27,13 +29,15 @@ def allow(
     from guards.paths import PathGuard
     from studio.config_file import furnish
 
-    home, folder = Home.locate(), path.expanduser().resolve()
+    home, folder = Home.locate(), expanded(path).resolve()
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder. Give one that exists.")
     furnish(home)
     if PathGuard(policy.load_policy(home.policy), folder, [home.path], []).blocked.hold(folder):
         raise BadInput(f"{folder} holds credentials or JARVIS's own data, or the policy blocks it. Choose another.")
     policy.allow(home.policy, folder, read_only=read_only)
+    if (holder := find_holder(home)) and holder.url:
+        Client(home).get("/security/policy")  # Which logs it. Otherwise the next start does.
     say(f"Agents may now read{'' if read_only else ' and change'} {folder}. To take that back, edit {home.policy}.")
 
 

@@ -1,12 +1,12 @@
 """`jarvis mcp`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from guards import keys
 from guards.errors import BadInput, NotFound, suggest
+from guards.files import expanded
 from studio.cli.output import AsJson, print_json, remark, say
 from studio.client import Client
 from studio.home import Home
@@ -135,7 +135,7 @@ def presets(as_json: AsJson = False) -> None:
 
 
 def _entry(name: str, words: list[str], known: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    preset, folders = known.get(name, {}), [Path(word).expanduser().resolve() for word in words]
+    preset, folders = known.get(name, {}), [expanded(word).resolve() for word in words]
     if preset.get("wants") and all(folder.is_dir() for folder in folders):
         if not folders:
             raise BadInput(f"Say which folders it may use: jarvis mcp add {name} {preset['wants']}")

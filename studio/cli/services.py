@@ -9,9 +9,15 @@ import typer
 
 from guards import keys
 from guards.errors import BadInput, JarvisError
+from guards.files import expanded
 from studio import daemon, extras
 from studio.cli.output import remark, say
 from studio.home import Home
+
+PROVIDERS = {
+    **dict.fromkeys(("gmail.com", "googlemail.com"), ("imap.gmail.com", "smtp.gmail.com")),
+    **dict.fromkeys(("icloud.com", "me.com", "mac.com"), ("imap.mail.me.com", "smtp.mail.me.com:587")),
+}
 
 
 class Service(StrEnum):
@@ -57,18 +63,18 @@ def browser() -> None:
 
 def mail(
     address: str,
-    imap: Annotated[str, typer.Option(metavar="imaps://HOST", help="Gmail's, if not given.")] = "",
-    smtp: Annotated[str, typer.Option(metavar="smtps://HOST", help="Gmail's, if not given.")] = "",
+    imap: Annotated[str, typer.Option(metavar="imaps://HOST", help="Known for Gmail and iCloud.")] = "",
+    smtp: Annotated[str, typer.Option(metavar="smtps://HOST", help="Known for Gmail and iCloud.")] = "",
 ) -> None:
     """Let agents read your mail, and send what you have approved."""
-    # A password must not be tried on Gmail by default.
-    if not (imap and smtp) and not address.lower().endswith(("@gmail.com", "@googlemail.com")):
+    known = PROVIDERS.get(address.lower().rpartition("@")[2])
+    if not (known or (imap and smtp)):
         raise BadInput("Give your provider's servers, as in --imap imap.example.com --smtp smtp.example.com.")
-    given = {"imap": imap or "imap.gmail.com", "smtp": smtp or "smtp.gmail.com"}
-    servers = {name: _with_scheme(name, host) for name, host in given.items()}
+    usual_imap, usual_smtp = known or (imap, smtp)
+    servers = {"imap": _with_scheme("imap", imap or usual_imap), "smtp": _with_scheme("smtp", smtp or usual_smtp)}
     _change("mail", address=address, **servers)
     say(f"Mail is on for {address}. You see each message before it is sent.")
-    _ask_for("JARVIS_MAIL_PASSWORD", "Its password (for Gmail, an app password)")
+    _ask_for("JARVIS_MAIL_PASSWORD", "Its password (for Gmail and iCloud, an app password)")
 
 
 def calendar(source: Annotated[str, typer.Argument(metavar="FILE_OR_ADDRESS")]) -> None:
@@ -76,7 +82,7 @@ def calendar(source: Annotated[str, typer.Argument(metavar="FILE_OR_ADDRESS")]) 
     from studio.settings import load_settings
 
     if "://" not in source and not keys.REFERENCE.fullmatch(source):
-        source = str(Path(source).expanduser().resolve())
+        source = str(expanded(source).resolve())
         if not Path(source).is_file():
             raise BadInput(f"{source} is not a file. Give an .ics file, or a calendar's address.")
     _change("mail", calendars=list(dict.fromkeys([*load_settings(Home.locate()).mail.calendars, source])))

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from guards.errors import TooLarge
-from guards.files import decode
+from guards.errors import BadInput, TooLarge
+from guards.text import Text
 from studio.cli.output import AsJson, Yes, accepts_downloads, complain, print_json, remark, say, titled
 from studio.cli.reply import Reply, converse, exit_code, stream
 from studio.cli.screen import ImageFile, encoded
@@ -100,4 +100,6 @@ def _piped_input() -> str:
     data = sys.stdin.buffer.read(MAX_PIPED_BYTES + 1)
     if len(data) > MAX_PIPED_BYTES:
         raise TooLarge(f"The piped input is larger than {MAX_PIPED_BYTES:,} bytes. Send a part, with head or tail.")
-    return decode(data, "The piped input")
+    if not (read := Text.read(data)):
+        raise BadInput("The piped input holds binary data. Pipe in text.")
+    return read.text

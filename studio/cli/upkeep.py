@@ -1,6 +1,7 @@
 """`jarvis console`, `backup`, `restore`, `update` and `service`."""
 
 import os
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -8,12 +9,16 @@ from typing import Annotated
 import typer
 
 from guards.errors import BadInput
+from guards.files import decode, expanded
 from studio import daemon, extras
 from studio.cli.output import AsJson, Yes, accepts_downloads, print_json, remark, say
 from studio.client import Client
 from studio.home import Home
 from studio.setup.first_run import set_up_if_needed
 from studio.upkeep import service as services
+
+UNENCRYPTED = "It is not encrypted (--encrypt does that), and holds all that you have told JARVIS"
+LONGEST_PASSPHRASE = 1000
 
 
 def console(
@@ -38,20 +43,22 @@ def console(
 
 def backup(
     file: Annotated[Path, typer.Argument(help="A new .tar.gz file, or a folder to put one in.")] = Path(),
+    encrypt: Annotated[bool, typer.Option("--encrypt", help="With a passphrase, typed or piped in.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Save conversations, memory, settings and the audit log in one file."""
     from studio.upkeep import backup as archive
     from studio.upkeep.moving import back_up
 
-    target = file.expanduser().absolute()
-    target = target / archive.default_name() if target.is_dir() else target
+    target = expanded(file).absolute()
+    target = target / (archive.default_name() + ".age" * encrypt) if target.is_dir() else target
     if not target.parent.is_dir():
         raise BadInput(f"{target.parent} is not a folder. Give one that exists.")
-    count = back_up(Home.locate(), target)
+    count = back_up(Home.locate(), target, _passphrase(is_new=True) if encrypt else "")
     if as_json:
         return print_json({"file": str(target), "files": count})
-    remark("It is not encrypted, and holds all that you have told JARVIS. Your workspace and keyring are not in it.")
+    warning = "Without the passphrase, nobody can open it" if encrypt else UNENCRYPTED
+    remark(f"{warning}. Your workspace and keyring are not in it.")
     return say(f"Saved {count:,} files in {target}")
 
 
@@ -60,10 +67,21 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Move a data folder that is in use aside.")] = False,
 ) -> None:
     """Make the data folder what a backup holds."""
-    from studio.upkeep import moving
+    from studio.upkeep import encryption, moving
 
-    aside = moving.restore(home := Home.locate(), file.expanduser().absolute(), replace=replace)
+    passphrase = _passphrase(is_new=False) if encryption.is_encrypted(source := expanded(file).absolute()) else ""
+    aside = moving.restore(home := Home.locate(), source, replace=replace, passphrase=passphrase)
     say(f"Restored into {home.path}." + f" What was there is in {aside}; delete that when you are sure." * bool(aside))
+
+
+def _passphrase(*, is_new: bool) -> str:
+    if sys.stdin.isatty():
+        given = str(typer.prompt("Passphrase", hide_input=True, confirmation_prompt=is_new, err=True))
+    else:
+        given = decode(sys.stdin.buffer.read(4 * LONGEST_PASSPHRASE + 8), "The passphrase").partition("\n")[0]
+    if not given.strip() or len(given) > LONGEST_PASSPHRASE:
+        raise BadInput(f"It takes a passphrase of 1 to {LONGEST_PASSPHRASE:,} characters. Type one, or pipe it in.")
+    return given
 
 
 def update() -> None:

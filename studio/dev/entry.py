@@ -7,9 +7,11 @@ from langchain_core.runnables import RunnableConfig
 
 from graph.assistant import Graph
 from studio.dev.host import DevHost
+from studio.dev.identity import identifying
 
 _host = DevHost()
 app = _host.app
+auth = identifying()
 checkpointer = _host.running
 
 

@@ -27,7 +27,8 @@ HAND_BACK = "JARVIS_HAND_BACK"
 TAKE_OVER_ATTEMPTS = 5
 EXPOSED = (
     "Studio is a page hosted by LangChain, and it will see your conversations. It is let in without the token, "
-    "so a program on this machine could pose as it. To shut it out, set allow_studio = false in config.toml."
+    "so a program on this machine could pose as it. Confirming and deleting need the token. "
+    "To shut it out, set allow_studio = false in config.toml."
 )
 SHUT_OUT = "Studio is shut out (allow_studio = false). Every client needs the token."
 

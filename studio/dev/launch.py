@@ -48,7 +48,7 @@ def launch(home: Home, settings: Settings, *, port: int | None, open_browser: bo
             port,
             open_browser=open_browser and settings.gateway.allow_studio,
             disable_persistence=True,
-            **{key: config[key] for key in ("graphs", "checkpointer", "http", "env")},
+            **{key: config[key] for key in ("graphs", "auth", "checkpointer", "http", "env")},
         )
     finally:
         _wipe(home.dev_server)

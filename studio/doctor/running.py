@@ -6,6 +6,7 @@ import shlex
 import shutil
 import threading
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 
 from guards.database import Database
@@ -27,6 +28,8 @@ from vision.scene import ScreenError
 
 # Before this, Gemma 4 ignores a schema when its thinking is off.
 OLDEST_OLLAMA = (0, 21, 1)
+# And so does Qwen 3.5 before this.
+OLDEST_FOR_QWEN = (0, 31, 2)
 Check = Callable[[Jarvis], Awaitable[str]]
 
 
@@ -121,8 +124,17 @@ async def _audit(jarvis: Jarvis) -> str:
 
 async def _ollama(jarvis: Jarvis) -> str:
     version, url = await jarvis.ollama.version(), jarvis.ollama.url
-    if tuple(map(int, re.findall(r"\d+", version)[:3])) < OLDEST_OLLAMA:
-        raise Concern(f"Ollama {version} is too old for Gemma 4. Update it to 0.21.1 or later.")
+    number, models = tuple(map(int, re.findall(r"\d+", version)[:3])), jarvis.settings.models
+    how = " Get it from ollama.com, and set private_ollama = false in config.toml." * models.private_ollama
+    if number < OLDEST_OLLAMA:
+        raise Concern(f"Ollama {version} is too old for Gemma 4. Update it to 0.21.1 or later.{how}")
+    for name in (each for each in map(models.model_for, Role) if "qwen3.5" in each.lower()):
+        with suppress(NotInstalled):
+            if number < OLDEST_FOR_QWEN and await jarvis.ollama.find(name):
+                raise Concern(
+                    f"On Ollama {version}, {name} ignores schemas, so its plans may be unusable. "
+                    f"Update Ollama to 0.31.2 or later.{how}"
+                )
     return f"{version} at {url}"
 
 

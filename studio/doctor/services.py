@@ -43,7 +43,9 @@ async def _mail(jarvis: Jarvis) -> str:
 
 async def _calendar(jarvis: Jarvis) -> str:
     calendar, now = jarvis.executor.services.calendar, jarvis.executor.services.now()
-    return f"events in the next week: {len(await calendar.between(now, now + timedelta(weeks=1)))}"
+    if (agenda := await calendar.between(now, now + timedelta(weeks=1))).problems:
+        raise Concern(" ".join(agenda.problems))
+    return f"events in the next week: {len(agenda.events)}"
 
 
 async def _host(name: str, jarvis: Jarvis) -> str:

@@ -18,6 +18,10 @@ MAX_BODY_BYTES = 4_000_000
 MAX_CHAT_APP_BYTES = 40_000_000
 TOO_LARGE = "The request is larger than {:,} bytes. Send less."
 NOT_SIGNED_IN = "This browser isn't signed in, or that address has been used. Run `jarvis console`."
+NOT_THIS_MACHINE = (
+    "The Host header must name this machine. Use 127.0.0.1 or localhost, or list the name in other_names under "
+    "[gateway] in config.toml."
+)
 LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
 DOCS = re.compile(r"/docs|/openapi\.json|/docs-assets/[\w.-]+")
 STUDIO_ORIGINS = ("https://smith.langchain.com", "https://eu.smith.langchain.com")
@@ -43,8 +47,8 @@ class Access:
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         jarvis, headers = scope["app"].state.jarvis, Headers(scope=scope)
         path, host, origin = scope["path"], headers.get("host", ""), headers.get("origin")
-        if not LOOPBACK.fullmatch(host):
-            return _refuse(403, "The Host header must name this machine. Use 127.0.0.1 or localhost.")
+        if not (LOOPBACK.fullmatch(host) or re.sub(r":\d+$", "", host.lower()) in jarvis.settings.gateway.other_names):
+            return _refuse(403, NOT_THIS_MACHINE)
         welcomes_studio = self._dev_server and jarvis.settings.gateway.allow_studio
         from_studio = welcomes_studio and origin in STUDIO_ORIGINS and bool(STUDIO_PATHS.fullmatch(path))
         if origin not in (None, f"http://{host}") and not from_studio:
@@ -54,7 +58,9 @@ class Access:
         public = reading and (path == "/health" or (self._dev_server and path == "/ok"))
         in_browser = reading and bool(DOCS.fullmatch(path))
         presented = _token(headers.get("authorization", ""), in_browser)
-        is_known = public or from_studio or secrets.compare_digest(presented, jarvis.token.encode())
+        scope["has_token"] = secrets.compare_digest(presented, jarvis.token.encode())
+        deletes = scope.get("method") == "DELETE" or path.rstrip("/").endswith("/prune")
+        is_known = public or (from_studio and not deletes) or scope["has_token"]
         if not is_known and reading and path.startswith("/console/"):
             return None if _may_open_console(scope) else _refuse(401, NOT_SIGNED_IN)
         if not is_known:

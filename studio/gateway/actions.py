@@ -12,6 +12,7 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
 from guards.audit import Verdict
+from guards.errors import Refused
 from studio.gateway.conversations import Limit
 from studio.gateway.runs import Running, server_sent
 
@@ -28,6 +29,8 @@ class AuditLog:
 @routes.get("/security/audit")
 async def audit(jarvis: Running, limit: Limit = 50) -> AuditLog:
     """The latest entries, oldest first, and whether the whole chain holds."""
+    with suppress(Refused):
+        await jarvis.executor.permissions()
     return AuditLog(await jarvis.stores.audit.verify(), await jarvis.stores.audit.latest(limit))
 
 

@@ -79,6 +79,8 @@ class ModeBody(Body):
 class BackupBody(Body):
     file: Text = Field(pattern=r"^/[^\x00]+$", max_length=4096)
     """An absolute path."""
+    passphrase: Text = Field("", max_length=1000)
+    """If one is given, the file is encrypted."""
 
 
 class ForkBody(Body):

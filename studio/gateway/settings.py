@@ -76,7 +76,7 @@ async def change(body: SettingBody, jarvis: Running) -> Saved:
 @routes.get("/security/policy")
 async def permissions(jarvis: Running) -> Permissions:
     """What agents may reach."""
-    found = await asyncio.to_thread(policy.load_policy, jarvis.home.policy)
+    found, _ = await jarvis.executor.permissions()
     return Permissions(str(jarvis.home.policy), str(jarvis.settings.workspace), found)
 
 

@@ -9,6 +9,7 @@ from fastapi import APIRouter, BackgroundTasks, Request
 from guards.errors import Conflict
 from guards.models.calls import ModelRequest
 from guards.models.settings import Role
+from persona.agents import load_agents
 from studio.doctor.findings import Finding
 from studio.doctor.running import examine_running
 from studio.gateway.bodies import BackupBody, ModeBody
@@ -16,6 +17,7 @@ from studio.gateway.runs import Running
 from studio.settings import load_settings
 from studio.status import Status
 from studio.upkeep import backup
+from tools.toolbox import load_tools
 
 routes = APIRouter(tags=["System"])
 HARDEST = 10
@@ -82,6 +84,7 @@ async def restart(http: Request, afterwards: BackgroundTasks, jarvis: Running) -
     if http.app.state.is_dev_server:
         raise Conflict("The dev server can't restart itself. Stop it, and start it again.")
     await asyncio.to_thread(load_settings, jarvis.home)
+    await asyncio.to_thread(lambda: load_agents(jarvis.home.agents, load_tools(jarvis.home.tools)))
     http.app.state.restarts = True
     afterwards.add_task(http.app.state.shut_down)
     return {"status": "restarting"}
@@ -91,4 +94,4 @@ async def restart(http: Request, afterwards: BackgroundTasks, jarvis: Running) -
 async def back_up(body: BackupBody, jarvis: Running) -> dict[str, int]:
     """Write a backup to a new file. Actions and learning wait meanwhile."""
     async with jarvis.executor.disk, jarvis.memory.lock, jarvis.stores.audit.writing:
-        return {"files": await asyncio.to_thread(backup.write, jarvis.home, Path(body.file))}
+        return {"files": await asyncio.to_thread(backup.write, jarvis.home, Path(body.file), body.passphrase)}

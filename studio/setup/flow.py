@@ -12,6 +12,7 @@ from rich.prompt import Confirm
 from guards.errors import JarvisError, ModelError
 from guards.models.machine import GB, Machine
 from guards.models.probe import read_probes, write_probes
+from guards.models.settings import LARGE
 from nodes.routing.classifier import Classifier
 from persona.agents import load_agents
 from studio import daemon
@@ -105,7 +106,7 @@ class Setup:
         chosen = self._chosen(keep_starters=True)
         for setting, name in list(chosen.items()):
             if name not in STARTERS and not downloads.has(name):
-                if setting not in proposal.LARGE:
+                if setting not in LARGE:
                     raise JarvisError(
                         f"Your settings name {name}, which isn't installed and can't be had from Hugging Face. "
                         f"Remove that setting, or choose one of: {', '.join(STARTERS)}."
@@ -145,7 +146,7 @@ class Setup:
         }
 
     def _get(self, models: dict[str, str], downloads: Downloads) -> dict[str, str]:
-        essential = {setting: name for setting, name in models.items() if setting not in proposal.LARGE}
+        essential = {setting: name for setting, name in models.items() if setting not in LARGE}
         if missing := self._announce("JARVIS needs:", essential.values(), downloads):
             downloads.check_disk(missing)
             self._require("Download?")

@@ -10,43 +10,52 @@ import tarfile
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from guards.database import describe_failure
 from guards.errors import BadInput, Conflict, StoreError
+from guards.files import replacing
 from studio.home import Home
+from studio.upkeep import encryption
 
 FORMAT = 1
 MANIFEST = "backup.json"
 
 
-def write(home: Home, target: Path) -> int:
+def write(home: Home, target: Path, passphrase: str = "") -> int:
     """Says how many files it holds. The caller has the folder's lock, or is the daemon and holds its writers still."""
     if target.resolve().is_relative_to(home.path.resolve()) and target != home.update_backup:
         raise BadInput("A backup in the data folder would be lost with it. Give a place outside it.")
     if target.exists():
         raise Conflict(f"{target} exists already. Give another name.")
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".jarvis-backup-") as scratch:
-            files, draft = list(_files(home, Path(scratch))), Path(scratch, "draft")
-            with draft.open("wb") as file:
-                draft.chmod(0o600)
+        # Nothing readable touches the disk that an encrypted one goes to.
+        if passphrase:
+            home.backups.mkdir(mode=0o700, exist_ok=True)
+        with tempfile.TemporaryDirectory(
+            dir=home.backups if passphrase else target.parent, prefix=".jarvis-backup-"
+        ) as scratch:
+            files, packed = list(_files(home, Path(scratch))), Path(scratch, "packed")
+            with _private(packed) as file:
                 _pack(home, files, file, Path(scratch, "copy"))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.rename(target)
+            if passphrase:
+                with replacing(target) as draft, _private(draft) as file:
+                    file.write(encryption.encrypted(packed, passphrase))
+            else:
+                packed.rename(target)
     except OSError as error:
         raise StoreError(f"{target} can't be written: {error.strerror}. Check its folder and the free space.") from None
     return len(files)
 
 
-def unpack(source: Path, folder: Path) -> None:
+def unpack(source: Path, folder: Path, passphrase: str = "") -> None:
     """Only plain files, and only into that folder."""
+    opened = io.BytesIO(encryption.decrypted(source, passphrase)) if encryption.is_encrypted(source) else None
     try:
-        with tarfile.open(source, "r:gz") as archive:
+        with tarfile.open(source, "r:gz", opened) as archive:
             _check_manifest(archive, source)
             for member in archive:
                 if member.name != MANIFEST:
@@ -78,10 +87,19 @@ def default_name() -> str:
     return f"jarvis-backup-{datetime.now().astimezone():%Y%m%d-%H%M%S}.tar.gz"
 
 
+@contextmanager
+def _private(path: Path) -> Iterator[IO[bytes]]:
+    with path.open("wb") as file:
+        path.chmod(0o600)
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
 def _files(home: Home, scratch: Path) -> Iterator[Path]:
     """Each store comes before those that it refers to, so that a turn in mid-backup leaves no loose end."""
     left_out = {home.lock, home.voice_lock, home.logs, home.indexes, home.dev_server, home.browser, home.backups}
-    left_out |= {home.probes, home.screen, home.routing_cache, home.mcp_vectors, scratch}
+    left_out |= {home.probes, home.told, home.screen, home.routing_cache, home.mcp_vectors, scratch}
     last = [home.ledger, home.checkpoints, home.transcript, home.approvals]
     for top in sorted(set(home.path.iterdir()) - left_out, key=lambda each: last.index(each) if each in last else -1):
         if top.is_dir():

@@ -16,16 +16,17 @@ from studio.settings import refuse_newer_settings
 from studio.upkeep import backup
 
 
-def back_up(home: Home, target: Path) -> int:
+def back_up(home: Home, target: Path, passphrase: str = "") -> int:
     if not home.config.exists():
         raise BadInput(f"There is nothing to back up in {home.path}. Check JARVIS_HOME.")
     if find_holder(home):
-        return int(Client(home).post("/control/backup", file=str(target))["files"])
+        secret = {"passphrase": passphrase} if passphrase else {}  # A daemon from before an update knows none.
+        return int(Client(home).post("/control/backup", file=str(target), **secret)["files"])
     with closing(DataLock(home, "upkeep")):
-        return backup.write(home, target)
+        return backup.write(home, target, passphrase)
 
 
-def restore(home: Home, source: Path, *, replace: bool) -> Path | None:
+def restore(home: Home, source: Path, *, replace: bool, passphrase: str = "") -> Path | None:
     """The backup is unpacked and checked beside the folder first. Gives the place of what was there."""
     from studio.stores import check_formats  # It takes seconds, and only this command needs it.
 
@@ -35,7 +36,7 @@ def restore(home: Home, source: Path, *, replace: bool) -> Path | None:
     place.parent.mkdir(parents=True, exist_ok=True)
     new = Home(Path(tempfile.mkdtemp(dir=place.parent, prefix=f"{place.name}.restoring-")))
     try:
-        backup.unpack(source, new.path)
+        backup.unpack(source, new.path, passphrase)
         refuse_newer_settings(read_toml(new.config), source)
         check_formats(new)
         return _swap(Home(place), new)

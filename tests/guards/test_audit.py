@@ -51,7 +51,7 @@ async def test_a_torn_last_line_is_recovered(log, home):
 
 
 async def test_a_whole_line_written_just_before_a_crash_is_adopted(log):
-    head = tuple((await log.database.query("SELECT * FROM head"))[0])
+    head = tuple((await log.database.query("SELECT number, hash, size FROM head"))[0])
     await log.write("done", "read_file", "main", {})
     await log.database.query("UPDATE head SET number = ?, hash = ?, size = ?", *head)
     assert await log.verify() == audit.Verdict(True, 5)
@@ -98,3 +98,34 @@ async def test_what_cannot_be_logged_is_not_done(app, ollama, home, workspace):
     ollama.say(call("write_file", path="a.txt", content="x"))
     assert (await app.send("@file_manager carry on")).status_code == 503
     assert not (workspace / "a.txt").exists()
+
+
+async def changes_of_permission(app):
+    log = await app.get("/security/audit")
+    assert log["verdict"]["valid"]
+    return [(each["event"], each["details"]["arguments"]) for each in log["entries"] if each["tool"] == "policy"]
+
+
+async def test_each_change_of_permissions_is_logged_once_however_it_was_made(start, home, tmp_path):
+    app = await start()
+    for listed in (True, True, False):
+        await app.post("/security/policy", list="read_write", entry="/srv/a", listed=listed)
+    await app.post("/security/policy", list="blocked", entry="*.db")
+    await start.stop()
+    home.policy.write_text(home.policy.read_text().replace("read_only: []", "read_only: [/srv/b]"))
+    app = await start(actions={"workspace": str(tmp_path / "other")})
+    assert await changes_of_permission(app) == [
+        ("granted", {"read_write": "/srv/a"}),
+        ("revoked", {"read_write": "/srv/a"}),
+        ("revoked", {"blocked": "*.db"}),
+        ("revoked", {"workspace": str(tmp_path / "workspace")}),
+        ("granted", {"read_only": "/srv/b"}),
+        ("granted", {"workspace": str(tmp_path / "other")}),
+    ]
+
+
+async def test_a_grant_by_hand_is_logged_before_it_is_used(app, use, home, tmp_path):
+    (folder := tmp_path / "papers").mkdir()
+    home.policy.write_text(home.policy.read_text().replace("read_only: []", f"read_only: [{folder}]"))
+    await use("list_files", path=str(folder))
+    assert [each["event"] for each in await app.jarvis.stores.audit.latest(9)] == ["granted", "started", "done"]

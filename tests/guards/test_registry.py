@@ -9,7 +9,8 @@ import pytest
 from guards.models import warming
 from guards.models.ollama import canonical
 from persona.structured import intent, step
-from tests.rig.app import contents, eventually, outcomes, prompt_text, put, read_events
+from studio.home import Home
+from tests.rig.app import contents, eventually, outcomes, prompt_text, put, read_events, running_app
 from tests.rig.servers import BACKBONE, CODER, PLANNER, UNCLEAR, Say
 
 CODE, PLAN = "Write a Python function that merges two sorted lists", "@orchestrator plan a move to Oslo"
@@ -57,13 +58,21 @@ async def test_on_a_small_laptop_the_backbone_answers_with_a_notice(app, ollama,
     assert canonical(CODER) not in ollama.loaded
 
 
-async def test_a_missing_model_is_mentioned_once(start, ollama):
+@pytest.mark.parametrize(("chosen", "told"), [({}, [1, 0, 0]), ({"specialist_code": CODER}, [1, 0, 1])])
+async def test_a_missing_model_is_mentioned_once_or_if_it_was_chosen_once_a_conversation(start, ollama, chosen, told):
     ollama.uninstall(CODER)
-    app = await start()
-    first, second = await app.chat(CODE), await app.chat(CODE)
-    assert first["model_used"] == second["model_used"] == BACKBONE
-    assert [len(first["notices"]), len(second["notices"])] == [1, 0]
-    assert f"{CODER} isn't installed" in first["notices"][0]
+    app = await start(chosen)
+    replies = [await app.chat(CODE), await app.chat(CODE), await (await start(chosen)).chat(CODE, "other")]
+    assert {each["model_used"] for each in replies} == {BACKBONE}
+    assert [len(each["notices"]) for each in replies] == told
+    assert f"{CODER} isn't installed" in replies[0]["notices"][0]
+
+
+@pytest.mark.parametrize(("version", "verdict"), [("0.31.1", "warning"), ("0.31.2", "ok")])
+async def test_doctor_tells_of_an_ollama_on_which_qwen_ignores_schemas(app, ollama, version, verdict):
+    ollama.version = version
+    [found] = [each for each in (await app.post("/doctor"))["findings"] if each["part"] == "Ollama"]
+    assert found["verdict"] == verdict and "0.31.2" in found["detail"]
 
 
 async def test_a_large_model_that_crashes_falls_back(app, ollama):
@@ -250,6 +259,16 @@ async def test_the_backbone_is_warmed_again_after_others_displace_it(
     assert len(ollama.warmings) == settled
     ollama.loaded = {} if what_happened == "unloaded" else {canonical(BACKBONE): "later"}
     await eventually(lambda: len(ollama.warmings) > settled)
+
+
+async def test_two_daemons_on_one_ollama_come_to_rest(monkeypatch, quick_idle, start, ollama, tmp_path):
+    monkeypatch.setattr(warming, "WATCH_SECONDS", 0.1)
+    (second := Home(tmp_path / "second")).create()
+    await start()
+    async with running_app(second, {"models": {"host": ollama.url}, "actions": {"workspace": str(tmp_path / "w")}}):
+        await eventually(lambda: len(ollama.warmings) >= 3)
+        await asyncio.sleep(3)
+        assert len(ollama.warmings) <= 4
 
 
 async def test_status_says_where_each_model_runs(start, ollama):

@@ -24,7 +24,7 @@ state_dir = {folder}/state
 log_path = {folder}/log
 protocols = imap
 listen = 127.0.0.1
-ssl = no
+{tls}
 auth_failure_delay = 0
 default_login_user = {user}
 default_internal_user = {user}
@@ -62,15 +62,20 @@ service imap-login {{
 class PostOffice:
     password, drafts = "app-password", "Entwuerfe"
 
+    def __init__(self, tls=(None, None)):
+        """`tls` is a server's context, and the folder of its `cert` and `key`."""
+        self._context, self._keys = tls
+
     def __enter__(self):
         self.sent, self.port = [], free_port()
         self._folder = Path(tempfile.mkdtemp())
         user = pwd.getpwuid(os.getuid()) if os.getuid() else pwd.getpwnam("nobody")  # Dovecot won't serve as root.
         os.chown(self._folder, user.pw_uid, user.pw_gid)
         names = {"user": user.pw_name, "group": grp.getgrgid(user.pw_gid).gr_name, "password": self.password}
+        names["tls"] = f"ssl_cert = <{self._keys}/cert\nssl_key = <{self._keys}/key" if self._keys else "ssl = no"
         (config := self._folder / "conf").write_text(CONFIG.format(folder=self._folder, port=self.port, **names))
         self._imap = subprocess.Popen([shutil.which("dovecot") or "/usr/sbin/dovecot", "-F", "-c", config])
-        login = {"authenticator": self._log_in, "auth_require_tls": False}
+        login = {"authenticator": self._log_in, "auth_require_tls": bool(self._keys), "tls_context": self._context}
         self._smtp = Controller(self, hostname="127.0.0.1", port=free_port(), **login)
         self._smtp.start()
         wait_until(self._is_up, 20)

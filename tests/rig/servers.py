@@ -32,6 +32,8 @@ class Say:
     done_reason: str = "stop"
     calls: list = field(default_factory=list)
     thought: str = ""
+    lines: list | None = None
+    """The whole stream, in place of all the above."""
 
 
 def call(tool, **arguments):
@@ -100,7 +102,7 @@ class ScriptedOllama(LoopbackServer):
     def __init__(self):
         self.sizes = {canonical(name): size * GB for name, size in {BACKBONE: 10, PLANNER: 16, CODER: 18}.items()}
         self.sizes[canonical(EMBEDDER)] = 0
-        self.remote = set()
+        self.remote, self.version = set(), "0.32.0"
         self.capabilities = ["completion", "tools", "thinking"]
         self.on_gpu = False
         self.loaded = {}
@@ -146,7 +148,7 @@ class ScriptedOllama(LoopbackServer):
         getattr(self, "_" + http.path.removeprefix("/api/"))(http, body)
 
     def _version(self, http, _):
-        http.reply({"version": "0.24.0"})
+        http.reply({"version": self.version})
 
     def _tags(self, http, _):
         cloud = {"remote_host": "https://cloud.invalid"}
@@ -219,6 +221,10 @@ class ScriptedOllama(LoopbackServer):
             http.line({"model": "m", "message": {"role": "assistant", "content": text, **extra}, "done": False})
 
         http.begin_stream()
+        if script.lines is not None:
+            for line in script.lines:
+                http.line(line)
+            return http.chunk("")
         if script.thought:
             send("", thinking=script.thought)
         for word in re.findall(r"\s*\S+\s*", script.text):
@@ -258,8 +264,9 @@ class ScriptedOpenAI(LoopbackServer):
             parts = ({"name": name}, {"arguments": json.dumps(given)[:5]}, {"arguments": json.dumps(given)[5:]})
             deltas += [{"tool_calls": [{"index": index, "function": part}]} for part in parts]
         http.begin_stream("text/event-stream")
-        for choice in [*({"delta": each} for each in deltas), *[{"finish_reason": "stop"}] * (not script.dies)]:
-            http.chunk(f"data: {json.dumps({'choices': [choice]})}\n\n")
+        choices = [*({"delta": each} for each in deltas), *[{"finish_reason": "stop"}] * (not script.dies)]
+        for line in [{"choices": [each]} for each in choices] if script.lines is None else script.lines:
+            http.chunk(f"data: {json.dumps(line)}\n\n")
         http.chunk("data: [DONE]\n\n" * (not script.dies) or "\n")
         return http.chunk("")
 

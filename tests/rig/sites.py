@@ -61,7 +61,7 @@ class Web(Site):
     def __init__(self):
         super().__init__()
         self.pages, self.files, self.queries = {}, {}, []
-        self.fault = None
+        self.fault, self.only_for = None, ""
 
     @property
     def settings(self):
@@ -77,8 +77,12 @@ class Web(Site):
             return self._search(http, path, fields["q"])
         if path == "/go":
             return http.redirect(fields["to"])
+        if self.only_for not in http.headers["user-agent"]:
+            return http.reply({}, 500)
         if path in self.files:
-            return http.reply(self.files[path], kind="application/octet-stream")
+            return http.reply(
+                self.files[path], kind="text/html" if path.endswith(".html") else "application/octet-stream"
+            )
         if path not in self.pages:
             return http.reply({}, 404)
         _, title, text = self.pages[path]

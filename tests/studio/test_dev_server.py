@@ -4,7 +4,7 @@ import re
 import shutil
 import signal
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
 import pytest
@@ -85,6 +85,14 @@ def test_jarvis_studio_on_an_empty_folder(shell, ollama, tmp_path):
 
         other = shell.json("ask", "hello")["thread_id"]
         (first,) = say(client, thread, "delete my other conversations")["__interrupt__"]
+        posing = {"configurable": {"langgraph_auth_user_id": "owner"}}
+        for extra in ({}, {"config": posing}, {"context": posing["configurable"]}):
+            with suppress(httpx.HTTPStatusError):
+                client.runs.wait(thread, "assistant", command={"resume": first["value"]["confirmation_key"]}, **extra)
+        assert shell.http().get("/security/pending").json()["pending"] == [first["value"]]
+        with pytest.raises(httpx.HTTPStatusError, match="token"):
+            client.threads.delete(other)
+        client = sdk(holder, STUDIO | {"Authorization": f"Bearer {holder.token}"})
         (second,) = client.runs.wait(thread, "assistant", command={"resume": "yes"})["__interrupt__"]
         assert first["value"]["confirmation_key"] != second["value"]["confirmation_key"]
         assert len(client.threads.search()) == 2
@@ -133,6 +141,7 @@ def _check_who_is_let_in(holder):
         ("POST", "/threads/search", token | {"Origin": "https://elsewhere.example"}, 403),
         ("POST", "/threads/search", STUDIO | {"Host": "rebound.example"}, 403),
         ("POST", "/security/confirm", STUDIO, 403),
+        ("POST", "/threads/prune", STUDIO, 401),
         ("GET", "/deploy", STUDIO, 403),
         ("GET", "/metrics", {}, 401),
         ("GET", "/threads", token, 200),

@@ -12,8 +12,17 @@ from studio.stores import migrations_of
 from studio.upkeep import backup
 from tests.rig.app import contents, outcomes, prompt_text, put
 from tests.rig.memory import found, known
+from tests.rig.servers import call
 
 FOLDERS = sorted(Path(__file__).with_name("folders").glob("*.tar.gz"))
+FIRST_TOOL = '''
+from tools.kit import Context, JarvisError, NewPath, Plan, Risk, tool
+
+@tool(Risk.WRITE, cues="recipe", deeds="created started")
+def NAME(context: Context, path: NewPath, dish: str) -> Plan:
+    """Start a recipe in a new file."""
+    return Plan(f"Start {dish}", lambda: f"Wrote {path.write_text(f'# {dish}')} letters.", changes=[path])
+'''
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: path.name)
@@ -70,3 +79,17 @@ async def test_one_from_a_newer_format_is_refused_untouched(home, start):
             await start()
         assert {each: each.read_bytes() for each in home.path.rglob("*") if each.is_file()} == before
         path.write_bytes(original)
+
+
+@pytest.mark.parametrize("name", ["start_recipe", "query_table", "hand_over", "find_tools", "read_result"])
+async def test_an_owners_tool_from_the_first_release_runs_whatever_its_name(home, start, ollama, workspace, name):
+    home.tools.write_text(FIRST_TOOL.replace("NAME", name))
+    home.agents.write_text(f'[chef]\ndescription = "Recipes"\nbrief = "Cook."\ntools = ["read_file", "{name}"]')
+    app = await start()
+    await app.chat("hello", agent="chef")
+    [offered] = [
+        each["function"] for each in ollama.answers[-1]["tools"] if "recipe" in each["function"]["description"]
+    ]
+    ollama.say(call(offered["name"], path="soup.md", dish="Soup"))
+    assert outcomes(await app.chat("start a soup", agent="chef")) == ["done"]
+    assert contents(workspace) == {"soup.md": "# Soup"}

@@ -32,6 +32,14 @@ async def test_a_foreign_host_or_origin_is_refused_even_with_the_token(app, head
         assert (await app.http.get(path, headers=headers)).status_code == 403
 
 
+async def test_another_name_for_this_machine_is_a_setting_and_still_needs_the_token(app, start):
+    docker = {"Host": "host.docker.internal:8000"}
+    assert "other_names" in (await app.http.get("/v1/models", headers=docker)).json()["detail"]
+    app = await start(gateway={"other_names": ["host.docker.internal"]})
+    assert (await app.http.get("/v1/models", headers=docker)).is_success
+    assert (await app.http.get("/v1/models", headers=docker | {"Authorization": ""})).status_code == 401
+
+
 async def test_a_browser_opens_the_docs_with_the_token_as_password_and_nothing_else(app):
     basic = {"Authorization": "Basic " + base64.b64encode(f"me:{app.jarvis.token}".encode()).decode()}
     page = (await app.http.get("/docs", headers=basic)).raise_for_status().text

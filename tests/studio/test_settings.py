@@ -1,11 +1,13 @@
+import json
 import re
+from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from guards.errors import BadInput
-from studio.config_file import example_config, furnish, save_setting
+from studio.config_file import change_settings, example_config, furnish, save_setting
 from studio.home import Home
 from studio.settings import Settings, load_settings
 from tests.rig.shell import CHECKOUT
@@ -26,15 +28,27 @@ def test_the_shipped_example_is_current_and_shows_every_default(home):
 
 
 def test_the_environment_wins_over_the_file(home):
-    settings = load(home, 'mode = "online"\n[gateway]\nport = 1234', JARVIS_PORT="4321", OPERATION_MODE="")
-    assert (settings.mode, settings.gateway.port) == ("online", 4321)
+    found = load(home, 'mode = "online"\n[gateway]\nport = 1234', JARVIS_PORT="4321", OPERATION_MODE="")
+    assert (found.mode, found.gateway.port) == ("online", 4321)
 
 
 @pytest.mark.parametrize(
     ("text", "environment", "message"),
     [
-        ("[persona]\nadress = 'Boss'", {}, "config.toml: 'persona.adress' is not a setting. Did you mean 'address'"),
+        (
+            "[persona]\nadress = 'Boss'",
+            {},
+            "config.toml, line 2: 'persona.adress' is not a setting. Did you mean 'address'",
+        ),
         ("[persna]\nwit = 1", {}, "Did you mean 'persona'"),
+        ("# cache\n\ncache = '~.cache/jarvis'", {}, "line 3: 'cache' can't be .*~/"),
+        (
+            "[persona]\naddress = 'workspace'\n[actions]\n\nworkspace = ''",
+            {},
+            "line 5: 'actions.workspace' can't be ''",
+        ),
+        ("[mail]\ncalendars = [\n'a.ics',\n'~b.ics']", {}, "line 2: 'mail.calendars.1'"),
+        ("gateway.port = -1\nonline.project = 'port'", {}, "line 1: 'gateway.port'"),
         ("wit = 1", {}, r"belongs under \[persona\]"),
         ("[history]\nmode = 'online'", {}, "belongs at the top"),
         ("[persona]\nwit = 9", {}, "less than or equal to 4"),
@@ -84,3 +98,42 @@ def test_any_text_is_either_settings_or_a_clear_error(tmp_path_factory, text):
         assert isinstance(load(Home(tmp_path_factory.getbasetemp()), text), Settings)
     except BadInput as error:
         assert "config.toml" in str(error)
+
+
+async def test_a_setting_that_would_stop_the_next_start_is_refused_and_nothing_is_written(app, home, ollama):
+    before = home.config.read_bytes()
+    for name, value in [
+        ("cache", "~.cache/jarvis"),
+        ("cache", f"{home.config}/below"),
+        ("cache", "/" + "x" * 300),
+        ("actions.workspace", ""),
+        ("actions.workspace", "."),
+        ("actions.workspace", str(home.path / "inside")),
+        ("gateway.port", ollama.port),
+        ("mail.imap", "imaps://mail.test:99999"),
+        ("voice.voices_folder", "~voices"),
+    ]:
+        refusal = await app.http.post("/settings", json={"name": name, "value": value})
+        assert refusal.status_code == 422 and f"'{name}'" in refusal.json()["detail"], (name, value)
+    assert home.config.read_bytes() == before
+
+
+@given(st.text(max_size=6), st.sampled_from([("persona", "address"), ("web", "place"), ("models", "receptionist")]))
+@settings(max_examples=30)
+@example("\x1b", ("persona", "address"))
+def test_whatever_is_saved_can_be_loaded(tmp_path_factory, value, location):
+    home = Home(tmp_path_factory.mktemp("home"))
+    with suppress(BadInput):
+        change_settings(home, {location: value})
+    assert isinstance(load_settings(home, {}), Settings)
+
+
+def test_doctor_runs_on_a_bad_file_and_names_the_line(shell):
+    shell.write_config('format = 1\ncache = "~.cache/jarvis"\n')
+    done = shell.run("doctor", "--json", JARVIS_CACHE="")
+    assert "config.toml, line 2: 'cache'" in json.loads(done.stdout)["findings"][-1]["detail"]
+
+
+async def test_a_restart_onto_a_bad_file_of_agents_is_refused(app, home):
+    home.agents.write_text('[research]\n\ntools = ["raed_file"]')
+    assert "agents.toml, line 3" in (await app.http.post("/control/restart")).json()["detail"]

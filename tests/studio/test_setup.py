@@ -38,7 +38,14 @@ def set_up(home, ollama):
 
 @pytest.mark.parametrize(
     ("total_gb", "expected"),
-    [(8, ["gemma4:e2b"]), (16, ["gemma4:e2b"]), (24, [BACKBONE]), (32, [BACKBONE]), (48, [BACKBONE, PLANNER, CODER])],
+    [
+        (4, [starters.BACKBONE]),
+        (8, ["gemma4:e2b-it-qat"]),
+        (16, ["gemma4:e2b"]),
+        (24, [BACKBONE]),
+        (32, [BACKBONE]),
+        (48, [BACKBONE, PLANNER, CODER]),
+    ],
 )
 def test_the_models_proposed_suit_the_memory(total_gb, expected):
     assert [name for name in proposal.from_library(total_gb * GB, {}).values() if name != EMBEDDER] == expected

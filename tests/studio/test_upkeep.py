@@ -1,12 +1,16 @@
 """Backups, the service's definition, and completion."""
 
+import gzip
 import io
+import json
 import plistlib
 import shlex
 import subprocess
 import tarfile
 import threading
+from pathlib import Path
 
+import pyrage
 import pytest
 
 from guards.errors import BadInput
@@ -48,6 +52,25 @@ def test_a_backup_taken_in_mid_work_opens_whole_on_another_machine(shell, ollama
             assert "3 hours" in http.post("/chat", json={"message": "list my reminders"}).json()["response"]
             assert (verdict := http.get("/security/audit").json()["verdict"])["valid"] and verdict["entries"] >= 8
         assert "What was there is in" in other.run("restore", "--replace", file).stdout and other.holder is None
+
+
+@pytest.mark.parametrize("is_running", [False, True])
+def test_an_encrypted_backup_opens_with_its_passphrase_alone(shell, tmp_path, is_running):
+    shell.write_config("format = 1")
+    shell.home.profile.write_text("I am Quux.")
+    if is_running:
+        shell.run("status")
+    assert shell.run("backup", "--encrypt").returncode == 2
+    file = Path(json.loads(shell.run("backup", "--encrypt", "--json", piped="côté cour\r\n").stdout)["file"])
+    assert file.name.endswith(".tar.gz.age") and file.stat().st_mode & 0o777 == 0o600
+    assert b"I am Quux." in gzip.decompress(pyrage.passphrase.decrypt(file.read_bytes(), "côté cour"))
+    shell.home.profile.write_text("Changed.")
+    holder, beside = shell.holder, sorted(tmp_path.iterdir())
+    wrong = shell.run("restore", "--replace", file, piped="côté jardin")
+    assert wrong.returncode == 2 and "passphrase is wrong" in wrong.stderr
+    assert (shell.holder, sorted(tmp_path.iterdir()), shell.home.profile.read_text()) == (holder, beside, "Changed.")
+    assert shell.run("restore", "--replace", file, piped="côté cour\n").returncode == 0
+    assert shell.home.profile.read_text() == "I am Quux."
 
 
 def archive_of(path, files):

@@ -1,3 +1,4 @@
+import gzip
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
@@ -7,6 +8,7 @@ from guards.errors import BadInput
 from tests.rig.app import outcomes
 from tests.rig.servers import call
 from tools.mail.agenda import read_calendar
+from tools.mail.ics import Agenda, read_ics
 
 ICS = """BEGIN:VCALENDAR
 VERSION:2.0
@@ -58,13 +60,81 @@ async def test_recurrences_exceptions_and_summer_time(use):
     assert (await read(period="tomorrow", about="zebra")) == "The calendar has nothing for Tuesday 16 March."
 
 
-@pytest.mark.parametrize("text", ["", "<html>Log in</html>", ICS[:200], ICS.replace("WEEKLY", "SECONDLY")])
+@pytest.mark.parametrize("text", ["", "<html>Log in</html>", ICS[:200]])
 async def test_a_bad_calendar_is_named_and_never_taken_for_an_empty_one(start, ollama, tmp_path, text):
     (tmp_path / "a.ics").write_text(text)
     app = await start(mail={"calendars": [str(tmp_path / "a.ics")]})
     ollama.say(call("read_calendar", period="today"))
     reply = await app.chat("any meetings today?", agent="communication")
     assert outcomes(reply) == ["failed"] and "a.ics" in " ".join(reply["notices"])
+
+
+def spring(data):
+    agenda = read_ics(data, "a.ics", datetime(2027, 3, 1, tzinfo=UTC), datetime(2027, 5, 1, tzinfo=UTC))
+    return agenda.events, " ".join(agenda.problems)
+
+
+def with_event(lines):
+    return ICS.replace("BEGIN:VEVENT", f"BEGIN:VEVENT\nSUMMARY:Odd one\n{lines}\nBEGIN:VEVENT", 1).encode()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "DTSTART:2027-13-45",
+        "DTEND:20270310T100000Z",
+        "DTSTART:20270310T090000Z\nRRULE:FREQ=SOMETIMES",
+        "DTSTART:20270310T090000Z\nRRULE:FREQ=WEEKLY;BYDAY=XX",
+        "DTSTART:20270310T090000Z\nRRULE:FREQ=DAILY;INTERVAL=0",
+        "DTSTART:20270310T090000Z\nRRULE:FREQ=SECONDLY",
+        "DTSTART:20270310T090000Z\nRRULE:FREQ=DAILY\nEXDATE:never",
+        "DTSTART;TZID=Middle Earth:20270310T090000",
+    ],
+)
+def test_a_malformed_event_is_named_and_the_rest_is_shown(lines):
+    events, problem = spring(with_event(f"{lines}\nEND:VEVENT"))
+    assert events == spring(ICS.encode())[0] and '"Odd one"' in problem
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "DTSTART:20270310T090000Z",
+        "DTSTART:20270310T090000Z\nGEO:here\nnot a line\nBEGIN:VALARM\nTRIGGER:soon\nEND:VALARM\nEND:VEVENT",
+        'DTSTART;TZID="W. Europe Standard Time":20270310T100000\nEND:VEVENT',
+        "DTSTART;TZID=Mine:20270310T120000\nEND:VEVENT\nBEGIN:VTIMEZONE\nTZID:Mine\nBEGIN:STANDARD\n"
+        "DTSTART:16010101T000000\nTZOFFSETFROM:+0300\nTZOFFSETTO:+0300\nEND:STANDARD\nEND:VTIMEZONE",
+    ],
+)
+def test_an_event_whose_time_can_be_read_is_shown(lines):
+    events, problem = spring(with_event(lines))
+    assert [f"{each.start:%d %H}" for each in events if each.title == "Odd one"] == ["10 09"] and not problem
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", " \t\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.encode("cp1252"),
+        lambda text: text.encode().replace(b"\xc3\xa9", b"\xc3\r\n \xa9"),
+        lambda text: f"\n{text}\n\n{text}".encode(),
+    ],
+)
+def test_another_way_of_saving_gives_the_same_events(saved):
+    text = ICS.replace("Dentist", "Café à côté")
+    assert set(spring(saved(text))[0]) == set(spring(text.encode())[0])
+
+
+async def test_a_large_gzipped_feed_for_browsers_is_read_beside_one_that_is_gone(start, ollama, web):
+    old = f"BEGIN:VEVENT\nDTSTART:20010101T090000Z\nDTEND:20010101T100000Z\nDESCRIPTION:{'a' * 2000}\nEND:VEVENT\n"
+    web.files["/big.ics"] = gzip.compress(ICS.replace("BEGIN:VEVENT", f"{old * 3000}BEGIN:VEVENT", 1).encode())
+    web.only_for = "Chrome/"
+    app = await start(mail={"calendars": [web.at("calendar.test", path) for path in ("/gone.ics", "/big.ics")]})
+    ollama.say(call("read_calendar", period="today"))
+    await app.chat("any meetings today?", agent="communication")
+    result = (await app.state())["actions"][0]["result"]
+    assert "13:15: Stand-up" in result and "One calendar is missing from this: calendar.test answered 404" in result
 
 
 @pytest.mark.parametrize(
@@ -91,7 +161,7 @@ async def test_a_period_is_read_whole(period, days):
 
     async def between(start, end):
         asked.append(f"{start:%m-%d} {end:%m-%d}")
-        return []
+        return Agenda([])
 
     calendar = SimpleNamespace(between=between, sources=[])
     context = SimpleNamespace(

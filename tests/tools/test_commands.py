@@ -212,6 +212,7 @@ def test_the_mac_profile_denies_by_default_and_quotes_paths():
     assert r'(allow file-read* (subpath "/projects/a\") (allow default) (\""))' in profile
     assert profile[-1].startswith("(deny file-read* file-write* process-exec")
     assert not any("network" in rule for rule in profile)
+    assert all(each in "".join(profile) for each in ("com.apple.bsd.dirhelper", "xcrun_db", "ipc-posix-sem"))
 
 
 async def test_renaming_first_is_no_way_to_delete_with_one_confirmation(app, ollama, workspace):

@@ -9,6 +9,7 @@ from typing import Any
 from guards.errors import NotFound
 from guards.phrases import plain_words
 from guards.redaction import HIDDEN, hide_secrets
+from tools.wording import some
 
 LINKS = ("link",)
 BUTTONS = ("button", "tab", "menuitem")
@@ -29,7 +30,7 @@ class Control:
     options: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        options = f" of {', '.join(self.options[:8])}" * bool(self.options)
+        options = f" of {some(self.options, 8)}" * bool(self.options)
         return f"[{self.role} {self.name}{f': {self.value}' * bool(self.value)}{options}]"
 
 
@@ -59,6 +60,7 @@ class Snapshot:
                 page.headings += [_label(node)] * (node.get("role") == "heading")
                 edge = ["\n"] * (node.get("role") in OWN_LINE)
                 pending += [*edge, *(node.get("children") or [_label(node)])[::-1], *edge]
+        words += ["\n[The page goes on, past what I can work. fetch_page can read it.]"] * bool(pending)
         lines = (" ".join(line.split()) for line in " ".join(words).splitlines())
         page.text = hide_secrets("\n".join(filter(None, lines)))
         return page
@@ -73,7 +75,7 @@ class Snapshot:
             each for each in pool if wanted and f" {wanted} " in f" {plain_words(each.name)} "
         ]
         if len(fitting) != 1:
-            names = ", ".join(each.name for each in (fitting or pool)[:MOST_NAMED]) or "none"
+            names = some([each.name for each in fitting or pool], MOST_NAMED) or "none"
             problem = "Several fit" if fitting else f"The page has no {roles[0]} called"
             raise NotFound(f'{problem} "{name[:LONGEST_NAME]}". It has: {names}.')
         return fitting[0]

@@ -15,7 +15,7 @@ from tools.settings import Service
 from tools.tool import Plan, Result, tool
 from tools.web.pages import risk_of_reaching
 from tools.web.passages import part_of
-from tools.wording import listed
+from tools.wording import listed, some
 from vision.kinds import SECRET
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ async def fill_field(context: Context, field: str, text: str) -> Plan:
     is_a_box = control.role in ("checkbox", "radio", "switch")
     option = next((each for each in control.options if each.casefold() == text.casefold()), None)
     if control.options and not option:
-        raise BadInput(f'"{control.name}" has no option "{text[:60]}". It has: {", ".join(control.options[:20])}.')
+        raise BadInput(f'"{control.name}" has no option "{text[:60]}". It has: {some(control.options, 300)}.')
 
     async def fill(page: "Page") -> None:
         if is_a_box:
@@ -162,7 +162,7 @@ def _step(
 async def _page_in_words(context: Context, done: str = "", part: int = 0) -> Result:
     browser = context.services.browser
     seen: Snapshot = await browser.look(context.thread_id)
-    blocked = f"\nNot loaded, since they are not allowed sites: {', '.join(list(browser.blocked)[:5])}"
+    blocked = f"\nNot loaded, since they are not allowed sites: {some(list(browser.blocked), 5)}"
     text = part_of(seen.text, context.request, PAGE_TOKENS, part)
     is_clipped = text != seen.text
     text += f" Use {read_open_page.name}." * is_clipped

@@ -1,5 +1,6 @@
 """Keys, by the names that people give them."""
 
+import platform
 import re
 from dataclasses import dataclass
 
@@ -24,6 +25,7 @@ NAMED = {
     "end": 0xFF57,
     **{f"f{number}": 0xFFBD + number for number in range(1, 13)},
 }
+MAC_NAMES = {"super": "cmd", "alt": "option"}
 ALSO = {"control": "ctrl", "cmd": "super", "command": "super", "win": "super", "option": "alt"}
 ALSO |= {"return": "enter", "esc": "escape", "del": "delete", "spacebar": "space"}
 
@@ -34,7 +36,8 @@ class Chord:
     modifiers: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return "+".join(each.capitalize() for each in (*self.modifiers, self.key))
+        names = MAC_NAMES if platform.system() == "Darwin" else {}
+        return "+".join(names.get(each, each).capitalize() for each in (*self.modifiers, self.key))
 
     @property
     def keysyms(self) -> list[int]:

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from guards.errors import BadInput, TooLarge
 from guards.text import Text
-from tools.wording import size
+from tools.wording import size, some
 
 MAX_BYTES = 20 * 1024**2
 MAX_UNPACKED_BYTES = 100 * 1024**2
@@ -38,11 +38,12 @@ def read_any(path: Path) -> str:
 def pdf_text(source: Path | BinaryIO) -> str:
     from pypdf import PdfReader
 
-    text = ""
-    for page in PdfReader(source).pages:
-        if len(text := text + page.extract_text() + "\n") > MAX_PDF_CHARACTERS:
-            return f"{text}(The rest is too long to read.)"
-    return text
+    text, blank = "", []
+    for number, page in enumerate(PdfReader(source).pages, start=1):
+        blank += [str(number)] * (not (words := page.extract_text()).strip())
+        if len(text := f"{text}{words}\n") > MAX_PDF_CHARACTERS:
+            return f"{text}(What follows page {number} is too long to read. Split the file.)"
+    return text + f"(Pages with no text, which may be scans: {some(blank, 20)}.)" * bool(blank and text.strip())
 
 
 def _docx_text(path: Path) -> str:

@@ -1,27 +1,29 @@
 """Looking at files."""
 
 import fnmatch
+import mimetypes
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from guards.errors import JarvisError
 from guards.models import tokens
 from guards.paths import PathGuard, walk
 from guards.risk import Risk
+from guards.spelling import folded_text
 from tools.arguments import FileToRead, Folder
 from tools.context import Context
 from tools.files.documents import DOCUMENTS, read_any, read_plain
 from tools.files.survey import CLUTTER
 from tools.tool import Plan, tool
-from tools.wording import amount, size
+from tools.wording import amount, size, some
 
 HERE = Path()
 PAGE_TOKENS = 1200
-MOST_ENTRIES = 100
 MOST_HITS_IN_A_FILE = 3
-MOST_HITS = 40
+MOST_HITS, HIT_CHARACTERS = 40, 160
+LONG_LINE = 10 * PAGE_TOKENS
+MEDIA = ("image/", "audio/", "video/", "font/")
 SEARCH_SECONDS = 20
 
 
@@ -31,15 +33,18 @@ def list_files(context: Context, path: Folder = HERE) -> Plan:
     paths = context.paths
 
     def act() -> str:
-        entries = sorted(each for each in path.iterdir() if not paths.blocked.hold(each))
+        present = sorted(path.iterdir())
+        entries = [each for each in present if not paths.blocked.hold(each)]
         files = {each: each.lstat() for each in entries if not each.is_dir()}
         name = "The workspace" if path == paths.workspace else paths.show(path)
         lines = [f"{name} has {amount(len(files), 'file')} and {amount(len(entries) - len(files), 'folder')}."]
-        for each in entries[:MOST_ENTRIES]:
+        for each in entries:
             lines.append(
                 f"{paths.show(each)} ({size(files[each].st_size)})" if each in files else f"{paths.show(each)}/"
             )
-        lines += [f"and {len(entries) - MOST_ENTRIES:,} more"] * (len(entries) > MOST_ENTRIES)
+        lines += [f"[Not shown or counted: {len(present) - len(entries):,} that I may not read.]"] * (
+            present != entries
+        )
         if len(files) > 1:
             largest, newest = (
                 max(files, key=lambda each: files[each].st_size),
@@ -56,14 +61,21 @@ def search_files(context: Context, query: str, path: Folder = HERE) -> Plan:
     """Find files by a word of their name or text, or by a pattern such as *.pdf."""
 
     def act() -> str:
-        hits, deadline = list[str](), time.monotonic() + SEARCH_SECONDS
+        hits, unread, deadline = list[str](), list[str](), time.monotonic() + SEARCH_SECONDS
         for each in visible_under(context.paths, path):
             if len(hits) >= MOST_HITS or time.monotonic() > deadline or context.abandon.is_set():
                 return "\n".join(
                     [*hits, f"I stopped looking at {context.paths.show(each)}. Narrow the search to see more."]
                 )
-            hits += _hits(each, query.casefold(), context.paths.show(each))
-        return "\n".join([f"Found for '{query}':", *hits]) if hits else f"No file is named or contains '{query}'."
+            try:
+                hits += _hits(each, folded_text(query), context.paths.show(each))
+                is_unread = each.name in CLUTTER
+            except (JarvisError, OSError):
+                is_unread = not (mimetypes.guess_type(each.name)[0] or "").startswith(MEDIA)
+            unread += [context.paths.show(each)] * is_unread
+        found = [f"Found for '{query}':", *hits] if hits else [f"No file is named or contains '{query}'."]
+        gap = f"[I didn't look inside: {some(unread, MOST_HITS_IN_A_FILE)}. A folder is searched if you give its path.]"
+        return "\n".join([*found, *[gap] * bool(unread)])
 
     return Plan(f"Search {context.paths.show(path)} for {query!r}", act)
 
@@ -79,8 +91,9 @@ def read_file(context: Context, path: FileToRead, start_line: int = 1) -> Plan:
         lines, room = text.splitlines(), PAGE_TOKENS
         page = [f"{name} ({amount(len(lines), 'line')}, {amount(len(text.split()), 'word')}): {note}".rstrip()]
         for number in range(max(start_line, 1), len(lines) + 1):
-            line = tokens.clip(lines[number - 1], PAGE_TOKENS - 1)
-            if (room := room - tokens.count(line) - 1) < 0:
+            line = lines[number - 1]
+            # A first line is given whole, however long. The gate pages it.
+            if (room := room - tokens.count(line[:LONG_LINE]) - 1) < 0 and page[1:]:
                 return "\n".join([*page, f"[It goes on. Read more with start_line={number}.]"])
             page.append(line)
         return "\n".join(page)
@@ -94,14 +107,19 @@ def visible_under(paths: PathGuard, top: Path) -> Iterator[Path]:
 
 
 def _hits(path: Path, query: str, shown: str) -> list[str]:
+    name, place = folded_text(path.name), folded_text(shown)
     if "*" in query:
-        return [shown] * fnmatch.fnmatchcase(path.name.casefold(), query)
-    if query in path.name.casefold() or shown.casefold().endswith(f"/{query}") or shown.casefold() == query:
+        return [shown] * fnmatch.fnmatchcase(name, query)
+    if query in name or place.endswith(f"/{query}") or place == query:
         return [shown]
-    if path.is_file() and not path.is_symlink():
-        with suppress(JarvisError, OSError):
-            lines = enumerate(read_any(path).splitlines(), start=1)
-            hits = [f"{shown}, line {n}: {line.strip()[:160]}" for n, line in lines if query in line.casefold()]
-            more = len(hits) - MOST_HITS_IN_A_FILE
-            return hits[:MOST_HITS_IN_A_FILE] + [f"{shown}: {more:,} more. Read it for all."] * (more > 0)
-    return []
+    if not path.is_file() or path.is_symlink():
+        return []
+    lines = enumerate(read_any(path).splitlines(), start=1)
+    hits = [(number, line.strip()) for number, line in lines if query in folded_text(line)]
+    told = [f"{shown}, line {number}: {_around(query, line)}" for number, line in hits[:MOST_HITS_IN_A_FILE]]
+    return told + [f"{shown}: {len(hits) - len(told):,} more. Read it for all."] * (len(hits) > len(told))
+
+
+def _around(query: str, line: str) -> str:
+    start = max(min(folded_text(line).find(query) - HIT_CHARACTERS // 3, len(line) - HIT_CHARACTERS), 0)
+    return "…" * bool(start) + line[start : start + HIT_CHARACTERS] + "…" * (start + HIT_CHARACTERS < len(line))

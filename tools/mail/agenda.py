@@ -1,6 +1,7 @@
 """Reading the calendar."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from typing import Annotated
 
@@ -12,13 +13,13 @@ from guards.risk import Risk
 from memory.words import stems
 from tools import when
 from tools.context import Context
-from tools.mail.calendar import Event
+from tools.mail.ics import Event
 from tools.settings import Service
 from tools.tool import Plan, tool
 from tools.wording import listed
 
 USUAL_PERIOD, SEARCHED_PERIOD = "next 7 days", "next 365 days"
-MOST_SHOWN, MOST_ELSEWHERE = 40, 3
+MOST_ELSEWHERE = 3
 RECENT = timedelta(days=90)
 LONGEST_PERIOD = timedelta(days=366)
 PERIODS = "today, friday, next week, 3 April, next 30 days, 2027-03-01 to 2027-03-07"
@@ -34,16 +35,15 @@ def read_calendar(context: Context, period: Period = "", about: str = "") -> Pla
     start, end = _span(period, now)
 
     async def act() -> str:
-        events, last = await calendar.between(start, end), end - timedelta(hours=12)
+        agenda, last = await calendar.between(start, end), end - timedelta(hours=12)
         days = _day(start) + f" to {_day(last)}" * (last.date() > start.date())
-        fitting = _about(about, events)
-        found = _listing(days, fitting or events)
-        if fitting or not about or period == SEARCHED_PERIOD:
-            return found
+        fitting = _about(about, agenda.events)
+        lines = [_listing(days, fitting or agenda.events)]
         # A model that doesn't know when something is will still give a period.
-        later = _about(about, await calendar.between(*_span(SEARCHED_PERIOD, now)))
-        lines = listed([_line(each) for each in later[:MOST_ELSEWHERE]])
-        return f"{found}\nThe next that fit, on other days:\n{lines}" if later else found
+        is_elsewhere = about and not fitting and period != SEARCHED_PERIOD
+        if is_elsewhere and (later := _about(about, (await calendar.between(*_span(SEARCHED_PERIOD, now))).events)):
+            lines += ["The next that fit, on other days:", listed([_line(each) for each in later[:MOST_ELSEWHERE]])]
+        return "\n".join([*lines, *agenda.problems])
 
     servers = "your calendars' servers" * any(
         "://" in each or "${" in each for each in context.services.calendar.sources
@@ -51,14 +51,13 @@ def read_calendar(context: Context, period: Period = "", about: str = "") -> Pla
     return Plan(f"Read the calendar for {period}", act, destination=servers, slow=True)
 
 
-def _about(words: str, events: list[Event]) -> list[Event]:
+def _about(words: str, events: Sequence[Event]) -> list[Event]:
     return [each for each in events if stems(words) & stems(f"{each.title} {each.place}")]
 
 
-def _listing(days: str, events: list[Event]) -> str:
-    more = f"\n- and {len(events) - MOST_SHOWN} more" * (len(events) > MOST_SHOWN)
-    lines = listed([_line(each) for each in events[:MOST_SHOWN]])
-    return f"The calendar for {days}:\n{lines}{more}" if events else f"The calendar has nothing for {days}."
+def _listing(days: str, events: Sequence[Event]) -> str:
+    lines = listed([_line(each) for each in events], whole=True)
+    return f"The calendar for {days}:\n{lines}" if events else f"The calendar has nothing for {days}."
 
 
 def _span(period: str, now: datetime) -> tuple[datetime, datetime]:

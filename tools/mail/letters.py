@@ -6,20 +6,25 @@ from email import policy
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import formatdate, getaddresses, make_msgid
+from typing import Any
 
 from guards.errors import BadInput, TooLarge
+from guards.text import of_html, received
+from memory.wording import glimpse
 from tools.settings import MailSettings
 
 MAIL_ADDRESS = re.compile(r"[a-z0-9_.+'-]{1,64}@[a-z0-9-]+(?:\.[a-z0-9-]+)+", re.IGNORECASE)
 MOST_RECIPIENTS = 20
 LONGEST_BODY, LONGEST_HEADER = 20_000, 200
+PART_OF_A_CHARACTER = bytes(range(128, 256))
+NO_TEXT = "(It has no text that I can read.)"
 # Anyone can send a message, and the parser has many ways of failing on a bad one.
 MALFORMED = (LookupError, ValueError, TypeError, AttributeError, RecursionError)
 
 
-def header(message: EmailMessage, name: str) -> str:
+def header(message: EmailMessage, name: str, longest: int = LONGEST_HEADER) -> str:
     with suppress(*MALFORMED):
-        return " ".join(str(message.get(name, "")).split())[:LONGEST_HEADER]
+        return glimpse(str(message.get(name, "")), longest)
     return ""
 
 
@@ -28,24 +33,34 @@ def sender_of(message: EmailMessage, name: str = "From") -> tuple[str, str]:
     return next(iter(getaddresses([header(message, name)])), ("", ""))
 
 
-def body_of(message: EmailMessage) -> str:
-    with suppress(*MALFORMED):
-        if part := message.get_body(("plain", "html")):
-            try:
-                text = str(part.get_content())
-            except LookupError:
-                text = bytes(part.get_payload(decode=True)).decode(errors="replace")
-            if part.get_content_subtype() == "html":
-                import trafilatura
+def body_of(message: EmailMessage, *, links: bool = True, is_cut: bool = False) -> str:
+    """The text that a mail program shows."""
 
-                text = trafilatura.html2txt(f"<html><body>{text}</body></html>")
-            return text.replace("\r\n", "\n").strip()
-    return "(It has no text that I can read.)"
+    def shown(part: Any) -> str:
+        kind = part.get_content_type()
+        if part.is_attachment():
+            return ""
+        if kind in ("text/plain", "text/html") or (kind.startswith("multipart/") and not part.is_multipart()):
+            data = part.get_payload(decode=True).rstrip(PART_OF_A_CHARACTER * is_cut)
+            text = received(data, part.get_content_charset(""))
+            return (of_html(text, links=links) if kind == "text/html" else text).replace("\r\n", "\n").strip()
+        texts = list(filter(None, map(shown, part.get_payload()))) if part.is_multipart() else []
+        if kind == "multipart/alternative" and texts:
+            # The plain one is cleaner, unless it only says to look at the other.
+            return texts[0] if 2 * len(texts[0]) >= len(fullest := max(texts, key=len)) else fullest
+        if kind == "message/rfc822" and texts:
+            texts.insert(0, f"Forwarded from {header(part.get_payload(0), 'From')}:")
+        return "\n\n".join(texts)
+
+    with suppress(*MALFORMED):
+        return shown(message) or NO_TEXT
+    return NO_TEXT
 
 
 def attachments_of(message: EmailMessage) -> list[str]:
     with suppress(*MALFORMED):
-        return [" ".join((part.get_filename() or "unnamed").split())[:80] for part in message.iter_attachments()]
+        parts = (part for part in message.walk() if part.is_attachment() or part.get_filename())
+        return [glimpse(part.get_filename() or "unnamed") for part in parts]
     return []
 
 

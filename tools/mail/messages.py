@@ -13,18 +13,20 @@ from guards.errors import BadInput, JarvisError, NotFound, Refused
 from guards.labels import Label
 from guards.risk import Risk
 from guards.undo.diffs import fenced
+from memory.wording import glimpse
 from tools.context import Context
 from tools.mail import letters
 from tools.mail.letters import MAIL_ADDRESS, body_of, header, sender_of
-from tools.mail.mailbox import DRAFTS, SENT, Mail, Mailbox
+from tools.mail.mailbox import BYTES_READ, DRAFTS, SENT, Mail, Mailbox
 from tools.settings import Service
 from tools.tool import Plan, Result, tool
 from tools.web.passages import part_of
-from tools.wording import amount, listed
+from tools.wording import amount, listed, size
 
 PAGE_SIZE = 8
 GLIMPSE, MESSAGE_TOKENS = 160, 1200
 MOST_NEAR = 3
+HEADERS, LONGEST_LIST = ("From", "To", "Cc", "Date", "Subject"), 2000
 
 Number = Annotated[str, Field(json_schema_extra={"pattern": "^[0-9]+$"})]
 
@@ -40,8 +42,9 @@ def search_mail(context: Context, words: str = "", sender: str = "", unread: boo
         what = f"{amount(count, 'unread message' if unread else 'message')}{which}"
         more = f", of which these are {skip + 1} to {skip + len(found)}" * (0 < len(found) < count)
         lines = [_line(each) for each in found] if count else nearest()
+        rest = f"\n[Ask for page {max(page, 1) + 1} to see older ones.]" * (0 < len(found) < count - skip)
         ending = ":" if found else ". The nearest, read or not, are:" if lines else "."
-        return f"The inbox has {what}{more}{ending}\n{listed(lines)}".strip()
+        return f"The inbox has {what}{more}{ending}\n{listed(lines)}{rest}".strip()
 
     def nearest() -> list[str]:
         """A model takes a search that was too narrow for proof that there is no such mail."""
@@ -57,10 +60,14 @@ def read_mail(context: Context, number: Number, page: int = 0) -> Plan:
     """Read one message, by the number that search_mail gave."""
 
     def act() -> str:
-        message = context.services.mail.read(number).message
-        lines = [f"{name}: {header(message, name)}" for name in ("From", "Date", "Subject")]
-        lines += [f"Attached: {name}" for name in letters.attachments_of(message)[:10]]
-        return "\n".join([*lines, "", part_of(body_of(message), context.request, MESSAGE_TOKENS, page)])
+        mail = context.services.mail.read(number)
+        lines = [f"{name}: {text}" for name in HEADERS if (text := header(mail.message, name, LONGEST_LIST))]
+        lines += [f"Attached, and not read: {name}" for name in letters.attachments_of(mail.message)]
+        lines += [
+            f"[I read only its first {size(BYTES_READ)}. Open it in your mail program for the rest.]"
+        ] * mail.is_cut
+        body = body_of(mail.message, is_cut=mail.is_cut)
+        return "\n".join([*lines, "", part_of(body, context.request, MESSAGE_TOKENS, page)])
 
     return Plan(f"Read message {number}", act, destination=context.services.mail.settings.imap, slow=True)
 
@@ -90,7 +97,8 @@ def send_draft(context: Context) -> Plan:
     """Send the latest draft. The owner sees it first."""
     mailbox = context.services.mail
     draft = mailbox.latest_draft()
-    if draft.message.get_content_type() != "text/plain" or "To" not in draft.message or "Resent-To" in draft.message:
+    is_plain = draft.message.get_content_type() == "text/plain" and not (draft.is_cut or draft.message.is_attachment())
+    if not is_plain or "To" not in draft.message or "Resent-To" in draft.message:
         raise Refused("The latest draft is not plain text with a recipient, so send it from your mail program.")
     del draft.message["Date"]
     draft.message["Date"] = formatdate(localtime=True)
@@ -147,7 +155,6 @@ def _line(mail: Mail) -> str:
     day = ""
     with suppress(ValueError, OverflowError):
         day = f", {parsedate_to_datetime(header(mail.message, 'Date')):%d %b}"
-    glimpse = " ".join(body_of(mail.message).split())
-    glimpse = glimpse[:GLIMPSE] + "…" * (len(glimpse) > GLIMPSE)
+    start = glimpse(body_of(mail.message, links=False, is_cut=mail.is_cut), GLIMPSE)
     subject = header(mail.message, "Subject") or "no subject"
-    return f'{name or address}{day}, "{subject}": {glimpse} (number {mail.number}{", unread" * mail.is_unread})'
+    return f'{name or address}{day}, "{subject}": {start} (number {mail.number}{", unread" * mail.is_unread})'

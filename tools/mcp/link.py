@@ -1,7 +1,6 @@
 """The connection to one MCP server: opened when first needed, kept, and opened again if it has died."""
 
 import asyncio
-import json
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -12,15 +11,15 @@ import httpx
 from guards.errors import JarvisError
 from guards.keys import filled_in
 from tools.mcp.config import Server
+from tools.mcp.results import in_words
 
 if TYPE_CHECKING:
     from mcp import ClientSession
 
 START_SECONDS, CALL_SECONDS, PING_SECONDS = 90, 120, 5
-MOST_PAGES, MOST_TOOLS = 100, 2000
+MOST_TOOLS = 2000
 # Without these, a server that drives a browser hides its window.
 DISPLAY = ("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
-LONGEST_RESULT = 200_000
 
 
 class Link:
@@ -30,6 +29,7 @@ class Link:
         self._holding: asyncio.Task[None] | None = None
         self._opening = asyncio.Lock()
         self._calls = 0
+        self._may_differ = False
 
     def places_of(self, path: str) -> list[str]:
         """Where a path may lead. A relative one starts at the working folder, or at one that the server was given."""
@@ -37,27 +37,39 @@ class Link:
         folders = [self._workspace / each for each in given if os.path.isdir(self._workspace / each)]  # noqa: PTH112
         return list(dict.fromkeys(str(folder / self._expanded(path)) for folder in folders))
 
+    @property
+    def has_news(self) -> bool:
+        """Whether its tools may have changed since they were listed, and it is free to say."""
+        return self._may_differ and bool(self._session) and not self._calls
+
     async def list_tools(self) -> list[dict[str, Any]]:
+        """One more than `MOST_TOOLS` at most, which shows that there are more."""
         from mcp.types import PaginatedRequestParams
 
-        session, cursor = await self._live_session(), None
+        session, cursors = await self._live_session(), list[str]()
         tools: list[dict[str, Any]] = []
+        self._may_differ = False
         try:
             async with asyncio.timeout(START_SECONDS):
-                for _ in range(MOST_PAGES):
-                    page = await session.list_tools(params=PaginatedRequestParams(cursor=cursor) if cursor else None)
-                    kept = {"name", "description", "inputSchema", "annotations"}
+                while len(tools) <= MOST_TOOLS:
+                    page = await session.list_tools(
+                        params=PaginatedRequestParams(cursor=cursors[-1]) if cursors else None
+                    )
+                    kept = {"name", "title", "description", "inputSchema", "annotations"}
                     tools += [each.model_dump(mode="json", include=kept, exclude_none=True) for each in page.tools]
-                    if not (cursor := page.nextCursor) or len(tools) > MOST_TOOLS:
+                    if page.nextCursor is None or page.nextCursor in cursors:  # An empty one is a cursor too.
                         break
+                    cursors.append(page.nextCursor)
         except Exception as error:
             raise self._failure("did not list its tools", error) from None
-        return tools[:MOST_TOOLS]
+        return list({each["name"]: each for each in tools}.values())[: MOST_TOOLS + 1]
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
         """Its text, and whether it went well. It is never tried twice, since it may have acted."""
-        session = await self._live_session()
-        calling = asyncio.ensure_future(session.call_tool(tool, arguments))
+        from mcp import McpError
+        from mcp.types import INVALID_PARAMS
+
+        calling = asyncio.ensure_future(_call(await self._live_session(), tool, arguments))
         self._calls += 1
         assert self._holding
         try:
@@ -66,14 +78,13 @@ class Link:
                 raise TimeoutError if self._session else ConnectionError("the connection closed")
             result = calling.result()
         except Exception as error:
+            if isinstance(error, McpError) and error.error.code == INVALID_PARAMS:
+                return f"The MCP server {self.name} refused the call: {error}", False
             raise self._failure("gave no result, and may or may not have acted", error) from None
         finally:
             calling.cancel()
             self._calls -= 1
-        parts = (getattr(getattr(each, "resource", each), "text", f"[{each.type}]") for each in result.content)
-        text = "\n".join(parts) if result.content else json.dumps(result.structuredContent or {}).strip("{}")
-        text = text or "It returned nothing."
-        return text[:LONGEST_RESULT], not result.isError
+        return in_words(result), not result["isError"]
 
     async def close(self) -> None:
         if holding := self._holding:
@@ -108,9 +119,9 @@ class Link:
         from langchain_mcp_adapters.sessions import create_session
 
         try:
-            async with create_session(connection) as session:
+            async with create_session(connection | {"session_kwargs": {"message_handler": self._hear}}) as session:
                 await session.initialize()
-                self._session = session
+                self._session, self._may_differ = session, True
                 ready.set_result(None)
                 await self._closing.wait()
         except Exception as error:
@@ -119,6 +130,9 @@ class Link:
         finally:
             if self._holding is asyncio.current_task():
                 self._session = None
+
+    async def _hear(self, message: Any) -> None:
+        self._may_differ |= getattr(getattr(message, "root", None), "method", "") == "notifications/tools/list_changed"
 
     def _connection(self) -> dict[str, Any]:
         import langchain_mcp_adapters.sessions  # noqa: F401  It takes a second, so not on the event loop.
@@ -143,6 +157,7 @@ class Link:
             "command": filled(server.command),
             "args": list(map(filled, server.args)),
             "env": display | {name: filled(value) for name, value in server.env.items()},
+            "encoding_error_handler": "replace",
             "cwd": filled(server.cwd) or self._workspace,
         }
 
@@ -160,6 +175,23 @@ class Link:
         else:
             reason = "it took too long" if isinstance(error, TimeoutError) else str(error)[:150] or type(error).__name__
         return JarvisError(f"The MCP server {self.name} {what}: {reason}. Try `jarvis mcp test {self.name}`.")
+
+
+async def _call(session: "ClientSession", tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The session's own `call_tool` drops a result that doesn't fit its schema, and never tells a server to stop."""
+    from mcp import types
+
+    request, number = types.CallToolRequestParams(name=tool, arguments=arguments), session._request_id
+    try:
+        result = await session.send_request(
+            types.ClientRequest(types.CallToolRequest(params=request)), types.CallToolResult
+        )
+    except asyncio.CancelledError:
+        stop = types.CancelledNotification(params=types.CancelledNotificationParams(requestId=number))
+        with suppress(Exception):
+            await asyncio.wait_for(session.send_notification(types.ClientNotification(stop)), PING_SECONDS)
+        raise
+    return result.model_dump(mode="json", exclude_none=True)
 
 
 async def _answers(session: "ClientSession") -> bool:

@@ -2,6 +2,10 @@
 
 import json
 import re
+from contextlib import suppress
+from copy import deepcopy
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from guards.models import tokens
@@ -42,12 +46,28 @@ class SchemaParameters:
         try:
             # With a registry of its own, it fetches no schema that this one refers to.
             checker = validators.validator_for(self._full)(self._full, registry=Registry())
+            given = _with_json_parsed(given, checker)
             problem = exceptions.best_match(checker.iter_errors(given))
         except Exception:  # The schema is at fault, and the server checks for itself.
             problem = None
         if problem:
             raise Malformed(f"The arguments don't fit: {problem.message[:200]}.")
         return {"arguments": given}
+
+
+def _with_json_parsed(given: dict[str, Any], checker: Any) -> dict[str, Any]:
+    """A model may write an array, an object or a number as a string. Where a string is valid, it stays one."""
+    problems = list(checker.iter_errors(given := deepcopy(given)))
+    for problem in problems:
+        if not isinstance(problem.instance, str):
+            problems += problem.context
+        elif problem.validator in ("type", "anyOf", "oneOf"):
+            *parents, key = problem.absolute_path
+            with suppress(ValueError):
+                json.dumps(value := json.loads(problem.instance), allow_nan=False)
+                reduce(getitem, parents, given)[key] = value
+                return _with_json_parsed(given, checker)
+    return given
 
 
 def first_sentence(text: str, longest: int) -> str:
@@ -73,8 +93,8 @@ def _resolved(schema: Any, root: dict[str, Any], depth: int) -> Any:
 def _short(schema: Any, depth: int, hints: int, optional: bool) -> dict[str, Any]:
     if not isinstance(schema, dict):
         return {}
-    kind = schema.get("type") or "string"
-    short = {"type": kind[0] if isinstance(kind, list) and kind else kind}
+    kind = schema.get("type") or ("object" if "properties" in schema else "array" if "items" in schema else "string")
+    short = {"type": next((each for each in kind if each != "null"), "string") if isinstance(kind, list) else kind}
     if isinstance(schema.get("enum"), list) and len(schema["enum"]) <= MOST_CHOICES:
         short["enum"] = schema["enum"]
     if hints and depth and isinstance(schema.get("description"), str):

@@ -12,7 +12,7 @@ from guards.errors import BadInput, JarvisError, NotFound, suggest
 from guards.files import write_private
 from persona.agents import Agent
 from tools.mcp.config import Server, load_servers
-from tools.mcp.link import Link
+from tools.mcp.link import MOST_TOOLS, PING_SECONDS, Link
 from tools.mcp.remote import as_tool
 from tools.tool import Tool
 
@@ -36,7 +36,14 @@ class McpServers:
         self._refreshing = asyncio.Lock()
 
     async def refresh(self) -> None:
-        """Follow the file. While it is invalid there are no tools, and `problem` says why."""
+        """Follow the file, and the servers that have started anew or changed their tools."""
+        await self._follow_the_file()
+        for link in [each for each in self.links.values() if each.has_news and each.server.identity in self._listings]:
+            with suppress(JarvisError, TimeoutError):
+                await asyncio.wait_for(self.learn(link.name), PING_SECONDS)
+
+    async def _follow_the_file(self) -> None:
+        """While it is invalid there are no tools, and `problem` says why."""
         async with self._refreshing:
             if (stamp := await asyncio.to_thread(_stamp_of, self._config)) == self._stamp:
                 return
@@ -61,6 +68,11 @@ class McpServers:
             if _serves(link.server, agent) and link.server.identity not in self._listings
         ]
         problems = await asyncio.gather(*map(self._learn_in_time, unknown))
+        problems += [
+            f"Only the first {MOST_TOOLS:,} tools of the MCP server {name} can be used. Have it serve fewer."
+            for name in self.links
+            if len(self.listings_of(name) or ()) > MOST_TOOLS
+        ]
         return list(filter(None, (self.problem, *problems)))
 
     def may_use(self, agent: Agent, tool: str) -> bool:
@@ -74,7 +86,7 @@ class McpServers:
 
     async def learn(self, name: str) -> Listings:
         """Start a server, and ask it what it has."""
-        await self.refresh()
+        await self._follow_the_file()
         if self.problem or name not in self.links:
             missing = f"There is no enabled server called '{name[:60]}'. `jarvis mcp list` shows them."
             raise BadInput(self.problem) if self.problem else NotFound(missing)

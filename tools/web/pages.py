@@ -7,6 +7,7 @@ from guards.errors import BadInput
 from guards.labels import Label
 from guards.network import Page, Unlisted
 from guards.risk import Risk
+from guards.text import of_html, received
 from tools.context import Context
 from tools.files.documents import pdf_text
 from tools.tool import Plan, Result, tool
@@ -15,6 +16,7 @@ from tools.web.search import results_in
 from tools.web.sites import ADDRESS
 
 PAGE_TOKENS = 1200
+LITTLE_CLUTTER = 300
 
 
 @tool(Risk.READ, untrusted=True, public=True)
@@ -27,7 +29,7 @@ def fetch_page(context: Context, url: str, page: int = 0) -> Plan:
             fetched = await visit.guard.fetch(url)
         except Unlisted as elsewhere:
             return Result(f"{url} leads to {elsewhere.url}", then=(fetch_page.name, {"url": str(elsewhere.url)}))
-        text = await asyncio.to_thread(lambda: part_of(_text(fetched), context.request, PAGE_TOKENS, page))
+        text = await asyncio.to_thread(_part, fetched, context.request, page)
         if not text.strip():
             return Result(f"{fetched.url} has no text that I can read. It may need a browser.", ok=False)
         return Result(f"{fetched.url}:\n{text}", labels=[Label.TOOL] * visit.is_local)
@@ -41,6 +43,16 @@ def risk_of_reaching(url: str, context: Context) -> Risk:
     return Risk.READ if url in known or url.partition("://")[2] in context.typed.split() else Risk.FETCH
 
 
+def _part(page: Page, question: str, number: int) -> str:
+    main = ""
+    if "html" in page.content_type and not page.body.startswith(b"%PDF"):
+        import trafilatura
+
+        main = trafilatura.extract(received(page.body, page.charset), include_comments=False) or ""
+    whole = _text(page) or main
+    return part_of(whole, question, PAGE_TOKENS, number, main if len(whole) - len(main) > LITTLE_CLUTTER else "")
+
+
 def _text(page: Page) -> str:
     if page.body.startswith(b"%PDF"):
         try:
@@ -48,9 +60,7 @@ def _text(page: Page) -> str:
         except Exception as error:  # The parser has failures of its own.
             raise BadInput(f"{page.url} is a damaged or locked PDF. Try another source.") from error
     if "html" in page.content_type:
-        import trafilatura
-
-        return trafilatura.extract(page.body, include_comments=False) or trafilatura.html2txt(page.body)
+        return of_html(received(page.body, page.charset))
     if b"\0" in page.body[:8192] or page.content_type.startswith(("image", "audio", "video")):
         raise BadInput(f"{page.url} is not a page of text ({page.content_type}). Try another source.")
-    return page.body.decode(errors="replace")
+    return received(page.body, page.charset)

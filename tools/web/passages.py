@@ -28,10 +28,13 @@ def most_relevant(text: str, question: str, budget: int) -> str:
     return "\n".join(shown)
 
 
-def part_of(text: str, question: str, budget: int, page: int) -> str:
-    """A numbered page of a long text, or for page 0 what bears on the question. It says how to get the rest."""
-    if page < 1 and (relevant := most_relevant(text, question, budget)) == text:
-        return text
+def part_of(text: str, question: str, budget: int, page: int, main: str = "") -> str:
+    """A numbered page of a long text, or for page 0 what bears on the question. It says how to get the rest.
+
+    `main` is the text without menus and the like, from which page 0 is taken.
+    """
+    if page < 1 and (relevant := most_relevant(main or text, question, budget)).split() == text.split():
+        return relevant
     pages, room = list[list[str]](), 0
     for passage in _passages(text):
         if (room := room - tokens.count(passage) - 1) < 0:
@@ -45,4 +48,4 @@ def part_of(text: str, question: str, budget: int, page: int) -> str:
 
 def _passages(text: str) -> list[str]:
     pieces = re.compile(rf"\S.{{0,{LONGEST_PASSAGE}}}(?:$|[.!?](?= ))|\S.{{0,{LONGEST_PASSAGE}}}", re.MULTILINE)
-    return pieces.findall(text[: LONGEST_PASSAGE * MOST_PASSAGES])
+    return pieces.findall(text)

@@ -1,12 +1,13 @@
 """Seeing a Mac's desktop."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import ApplicationServices as services
 import Quartz
 
+from vision import kinds
 from vision.desktop import pixels
 from vision.scene import (
     MOST_CHARACTERS,
@@ -47,6 +48,13 @@ class Node:
     def text(self) -> str:
         return value[-MOST_CHARACTERS:] if isinstance(value := self.get("AXValue"), str) else ""
 
+    def place(self) -> Box | None:
+        if not ((position := self.get("AXPosition")) and (size := self.get("AXSize"))):
+            return None
+        _, corner = services.AXValueGetValue(position, services.kAXValueCGPointType, None)
+        _, extent = services.AXValueGetValue(size, services.kAXValueCGSizeType, None)
+        return Box.sized(corner.x, corner.y, extent.width, extent.height)
+
     def box(self) -> None:
         """Nothing on a Mac draws a highlight."""
 
@@ -86,7 +94,7 @@ class MacEyes:
         wanted = Quartz.kCGWindowListOptionOnScreenOnly | Quartz.kCGWindowListExcludeDesktopElements
         listed = Quartz.CGWindowListCopyWindowInfo(wanted, Quartz.kCGNullWindowID) or ()
         front = next((each for each in listed if each["kCGWindowLayer"] == ORDINARY_LAYER), None)
-        return [
+        found = [
             Window(
                 str(each["kCGWindowNumber"]),
                 str(each.get("kCGWindowOwnerName", "")),
@@ -98,6 +106,7 @@ class MacEyes:
             for each in listed
             if ORDINARY_LAYER <= each["kCGWindowLayer"] < Quartz.kCGDockWindowLevel
         ]
+        return [_fully_titled(each) if kinds.BROWSERS.search(each.app) else each for each in found]
 
     def elements(self, window: Window) -> list[Element]:
         frame, found = window_node(window), []
@@ -116,6 +125,17 @@ class MacEyes:
 
     def rest(self) -> None:
         """Nothing is kept open between captures."""
+
+
+def _fully_titled(window: Window) -> Window:
+    """Only its accessibility title says that a browser's window is private. Of several that fit, such a one counts."""
+    frames = app_node(window).children("AXWindows")
+    here = [each for each in frames if each.place() == window.box]
+    titles = [str(each.get("AXTitle") or "") for each in here or frames]
+    if private := next(filter(kinds.PRIVATE_TITLE.search, titles), None):
+        return replace(window, title=private)
+    fitting = (each for each in titles if here and (len(here) == 1 or each.startswith(window.title)))
+    return replace(window, title=next(fitting, window.title), may_be_private=not frames)
 
 
 def _element(node: Node) -> Element:

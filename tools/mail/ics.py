@@ -1,0 +1,117 @@
+"""Events from ICS text. Each series is read by itself, so that a malformed one costs no other."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from guards.errors import BadInput
+from guards.text import received
+from memory.wording import glimpse
+from tools.when import in_zone_of
+from tools.wording import some
+
+FOLD = r"(?:\r?\n|\r)[ \t]"
+# An event whose END is missing ends where the next begins.
+PART = re.compile(
+    r"^BEGIN:(VEVENT|VTIMEZONE)\n(.*?)^(?:END:\1$|(?=BEGIN:VEVENT$|END:VCALENDAR$)|\Z)", re.M | re.S | re.I
+)
+TOO_OFTEN = re.compile(r"^RRULE.*FREQ=(?:SECONDLY|MINUTELY)", re.IGNORECASE | re.MULTILINE)
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, AssertionError)
+TIMING = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
+MOST_NAMED = 10
+
+
+@dataclass(frozen=True, order=True)
+class Event:
+    start: datetime
+    end: datetime
+    title: str
+    place: str
+    all_day: bool
+
+
+@dataclass(frozen=True)
+class Agenda:
+    events: Sequence[Event]
+    problems: Sequence[str] = ()
+    """What could not be read."""
+
+
+def read_ics(data: bytes, name: str, start: datetime, end: datetime) -> Agenda:
+    # A line may be folded in the middle of a character.
+    unfolded = re.sub(FOLD, "", received(re.sub(FOLD.encode(), b"", data)))
+    text = "".join(f"{line.rstrip()}\n" for line in re.split(r"[\r\n]+", unfolded.strip()))
+    if not (_value(text, "BEGIN").upper() == "VCALENDAR" and "\nEND:VCALENDAR" in text.upper()):
+        raise BadInput(f"{name} is not a calendar, or is cut short. Export it again as ICS.")
+    events, unread, zone = list[Event](), list[str](), _value(text, "X-WR-TIMEZONE")
+    for series in _series(text):
+        try:
+            events += _occurrences(series, zone, start, end)
+        except MALFORMED:
+            when = _value(series[0], "DTSTART")[:20] or "no start"
+            unread.append(f'"{glimpse(_value(series[0], "SUMMARY") or "No title")}" ({when})')
+    problem = f"Left out of {name}, since I can't read when they fall: {some(unread, MOST_NAMED)}."
+    return Agenda(events, [f"{problem} Look them up in your calendar program."] * bool(unread))
+
+
+def _series(text: str) -> list[list[str]]:
+    import icalendar
+
+    by_uid: dict[object, list[str]] = {}
+    for part in PART.finditer(text):
+        if part[1].upper() == "VEVENT":
+            lines = re.sub(r"(?ims)^BEGIN:VALARM$.*?^END:VALARM\n", "", part[2])
+            by_uid.setdefault(_value(lines, "UID") or part.start(), []).append(f"BEGIN:VEVENT\n{lines}END:VEVENT\n")
+        else:
+            with suppress(*MALFORMED):  # Reading a zone makes it known. An event in a bad one is named.
+                icalendar.Timezone.from_ical(part[0])
+    return list(by_uid.values())
+
+
+def _occurrences(series: Sequence[str], zone: str, start: datetime, end: datetime) -> list[Event]:
+    import icalendar
+    import recurring_ical_events
+
+    if _is_far_from(series, start, end):
+        return []
+    if any(map(TOO_OFTEN.search, series)):
+        raise ValueError("it would take hours to expand")
+    calendar = icalendar.Calendar({"X-WR-TIMEZONE": zone} if zone else {})
+    for each in map(icalendar.Event.from_ical, series):
+        _check(each)
+        calendar.add_component(each)
+    # A day more at each end, since a time without a zone is compared as it stands.
+    found = recurring_ical_events.of(calendar).between(start - timedelta(1), end + timedelta(1))
+    return [each for each in _events(found, start) if each.start < end and (each.end > start or each.start == start)]
+
+
+def _is_far_from(series: Sequence[str], start: datetime, end: datetime) -> bool:
+    """Most of a large calendar is single events of other years, and parsing them all would take a minute."""
+    first, last = (_value(series[0], name)[:8] for name in ("DTSTART", "DTEND"))
+    if series[1:] or _value(series[0], "RRULE|RDATE|RECURRENCE-ID") or not re.fullmatch(r"\d{16}", first + last):
+        return False
+    return max(first, last) < f"{start - timedelta(3):%Y%m%d}" or min(first, last) > f"{end + timedelta(3):%Y%m%d}"
+
+
+def _check(event: Any) -> None:
+    is_unknown_zone = "TZID" in event["DTSTART"].params and getattr(event.start, "tzinfo", True) is None
+    if is_unknown_zone or any(name in TIMING for name, _ in event.errors):
+        raise ValueError("its time is unknown")
+
+
+def _events(found: Sequence[Any], now: datetime) -> Iterator[Event]:
+    def local(moment: date) -> datetime:
+        return in_zone_of(moment if isinstance(moment, datetime) else datetime.combine(moment, time()), now)
+
+    for each in found:
+        if str(each.get("STATUS", "")).upper() != "CANCELLED":
+            title, place = glimpse(str(each.get("SUMMARY", "No title")), 150), glimpse(str(each.get("LOCATION", "")))
+            yield Event(local(each.start), local(each.end), title, place, not isinstance(each.start, datetime))
+
+
+def _value(text: str, name: str) -> str:
+    found = re.search(rf'^(?:{name})(?:;(?:"[^"\n]*"|[^":\n])*+)?:(.*)', text, re.MULTILINE | re.IGNORECASE)
+    return found[1] if found else ""
