@@ -18,7 +18,7 @@ FOLD = r"(?:\r?\n|\r)[ \t]"
 PART = re.compile(
     r"^BEGIN:(VEVENT|VTIMEZONE)\n(.*?)^(?:END:\1$|(?=BEGIN:VEVENT$|END:VCALENDAR$)|\Z)", re.M | re.S | re.I
 )
-TOO_OFTEN = re.compile(r"^RRULE.*FREQ=(?:SECONDLY|MINUTELY)", re.IGNORECASE | re.MULTILINE)
+ENDLESS = re.compile(r"^RRULE.*(?:FREQ=(?:SECONDLY|MINUTELY)|INTERVAL=(?!0*[1-9]))", re.IGNORECASE | re.MULTILINE)
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, AssertionError)
 TIMING = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 MOST_NAMED = 10
@@ -77,7 +77,7 @@ def _occurrences(series: Sequence[str], zone: str, start: datetime, end: datetim
 
     if _is_far_from(series, start, end):
         return []
-    if any(map(TOO_OFTEN.search, series)):
+    if any(map(ENDLESS.search, series)):
         raise ValueError("it would take hours to expand")
     calendar = icalendar.Calendar({"X-WR-TIMEZONE": zone} if zone else {})
     for each in map(icalendar.Event.from_ical, series):
