@@ -5,7 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import accumulate
 from statistics import mode
 from typing import NamedTuple
 
@@ -49,6 +51,16 @@ class Text:
     def note(self) -> str:
         """An older encoding is a guess, so a reader is told of it."""
         return "" if self.encoding.startswith("utf-8") else f"Read as {self.encoding}."
+
+    def edits_to(self, new: str) -> list[Edit]:
+        """By lines, so that one which stays keeps its own line end."""
+        before, after = self.text.splitlines(keepends=True), new.splitlines(keepends=True)
+        starts, changes = [0, *accumulate(map(len, before))], SequenceMatcher(None, before, after).get_opcodes()
+        return [
+            Edit(starts[first], starts[last], "".join(after[new_first:new_last]))
+            for kind, first, last, new_first, new_last in changes
+            if kind != "equal"
+        ]
 
     def edited(self, edits: Iterable[Edit]) -> "Text":
         """The edits are to `text`, in order. Their lines end as most of the file's do."""

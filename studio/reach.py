@@ -19,6 +19,7 @@ from studio.settings import Settings
 log = logging.getLogger(__name__)
 
 TEND_SECONDS = 6 * 3600
+FOR_EVER_DAYS = 100_000
 
 
 def guard_loader(home: Home, settings: Settings) -> Callable[[], tuple[Policy, PathGuard]]:
@@ -38,7 +39,7 @@ def guard_loader(home: Home, settings: Settings) -> Callable[[], tuple[Policy, P
 
 
 async def tend_journal(executor: ToolExecutor) -> None:
-    journal, keep = executor.services.journal, timedelta(days=executor.services.settings.undo_days)
+    journal, keep = executor.services.journal, timedelta(days=min(executor.services.settings.undo_days, FOR_EVER_DAYS))
     while True:
         try:
             async with executor.disk:

@@ -23,6 +23,13 @@ def test_an_edit_changes_no_other_byte(lines, form, data):
     assert edited.data == saved([*lines[:at], ("né", lines[at][1]), *lines[at + 1 :]])
 
 
+@given(lines, st.lists(st.sampled_from(["tea\n", "new\n", "end"])).map("".join))
+def test_an_overwrite_gives_the_new_text_and_keeps_the_bytes_of_lines_that_stay(lines, added):
+    read = Text.read("".join(map("".join, lines)).encode())
+    assert read.edited(read.edits_to(added)).text == added
+    assert read.edited(read.edits_to(f"first\n{read.text}")).data.endswith(read.data)
+
+
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [

@@ -110,6 +110,7 @@ async def test_a_setting_that_would_stop_the_next_start_is_refused_and_nothing_i
         ("actions.workspace", "."),
         ("actions.workspace", str(home.path / "inside")),
         ("gateway.port", ollama.port),
+        ("history.replayable_runs", 10**30),
         ("mail.imap", "imaps://mail.test:99999"),
         ("voice.voices_folder", "~voices"),
     ]:

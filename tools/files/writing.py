@@ -33,7 +33,7 @@ def write_file(context: Context, path: NewPath, content: str) -> Plan:
     end, content = len(old.text), LINE_END.sub("\n", content)
     if content.startswith(old.text):
         return _saving(context, path, old, [Edit(end, end, content[end:])], ("Add to", "Added to"))
-    return _saving(context, path, old, [Edit(0, end, content)], ("Overwrite", "Overwrote"), Risk.OVERWRITE)
+    return _saving(context, path, old, old.edits_to(content), ("Overwrite", "Overwrote"), Risk.OVERWRITE)
 
 
 @tool(Risk.WRITE)
