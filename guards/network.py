@@ -145,7 +145,7 @@ class NetworkGuard:
                 body += chunk
                 self._check_size(body)
         unpacked = await asyncio.to_thread(self._unpacked, bytes(body))
-        return Page(str(url), reply.headers.get("content-type", ""), unpacked, reply.charset_encoding or "")
+        return Page(str(url), reply.headers.get("content-type", ""), unpacked, (reply.charset_encoding or "").lower())
 
     def _unpacked(self, body: bytes) -> bytes:
         """Here and not by httpx, so that the size limit holds."""

@@ -16,13 +16,13 @@ SECRET_PLACES = (
 )
 SECRET_NAMES = (
     ".ssh .gnupg .aws .azure .kube .docker .password-store .netrc .pgpass .npmrc .pypirc .git-credentials "
-    "_netrc .htpasswd .vault-token .s3cfg .boto .my.cnf *.env .env.* .langgraph_api "
+    "_netrc .htpasswd .vault-token .s3cfg .boto .my.cnf *.env .env.* .env-* .env_* .envrc .dev.vars .langgraph_api "
     "id_rsa* id_ed25519* id_ecdsa* id_dsa* *.pem *.key *.ppk *.p8 *.p12 *.pfx *.jks *.keystore *.kdbx *.tfstate "
     "credentials.json client_secret*.json *service?account*.json token.json secrets.json secrets.y*ml secrets.toml "
-    "jarvis-backup-* .jarvis.*"
+    "credentials.y*ml *.key.bak *.key.old *.pem.bak *.pem.old jarvis-backup-* .jarvis.*"
 )
 # A project shares these, to show which secrets it needs.
-TEMPLATES = r"\.env\.(?:example|sample|template|dist)"
+TEMPLATES = r"\.env(?:[._-]\w+)?[._-](?:example|sample|template|dist)"
 # Other people's packages hold certificates and look-alike names, and are most of the files.
 DEPENDENCIES = frozenset({"node_modules", "site-packages", "__pycache__"})
 # What the owner's shell, desktop or Git would run later, outside any sandbox.

@@ -87,18 +87,11 @@ class Text:
 
 
 def received(data: bytes, label: str = "") -> str:
-    """Text from a server. Its label is often wrong, and bytes that are valid UTF-8 are hardly ever anything else."""
+    """Text from a server, whose label is often wrong. What reads as UTF-8 is hardly ever anything else."""
     from bs4 import UnicodeDammit
 
-    label = BROWSERS_READ.get(label.lower(), label)
-    likely = [label] if data.isascii() else ["utf-8", label]
-    return UnicodeDammit(data, user_encodings=likely, is_html=True).unicode_markup or ""
-
-
-def of_html(markup: str, *, links: bool = False) -> str:
-    """What a reader sees, in its lines."""
-    from inscriptis import get_text
-    from inscriptis.model.config import ParserConfig
-
-    lines = (" ".join(line.split()) for line in get_text(markup, ParserConfig(display_links=links)).splitlines())
-    return "\n".join(filter(None, lines))
+    text = data.decode("utf-8-sig", "replace")
+    wrong, right = text.count("\ufffd"), len(re.findall("[^\0-\x7f\ufffd]", text))
+    if right and wrong <= right * (label in ("", "utf-8")):
+        return text
+    return UnicodeDammit(data, user_encodings=[BROWSERS_READ.get(label, label)], is_html=True).unicode_markup or ""

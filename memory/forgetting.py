@@ -61,7 +61,7 @@ class Forgetting:
         return Selection(facts, [each for each in messages if request_id not in _ids(each)], traces, phrases)
 
     async def select_turn(self, turn: Recorded) -> Selection:
-        facts = await self.ledger.learned_from(turn.position)
+        facts = await self.ledger.with_earlier_wordings(await self.ledger.learned_from(turn.position))
         traces, opening = Traces.of(facts, ""), turn.message.text.partition("\n")[0][:200]
         pasted = await self.transcript.with_id(f"{turn.message.id}:pasted")
         messages = await self._with_all_that_followed(facts, [turn, *pasted], traces)

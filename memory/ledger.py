@@ -110,8 +110,9 @@ class Ledger:
         change = f"UPDATE facts SET valid_to = ? WHERE valid_to IS NULL AND id {AMONG}"
         await self._database.query(change, self._now().isoformat(), _listed(ids))
 
-    async def respell(self, fact: Fact, text: str) -> None:
-        await self._database.query("UPDATE facts SET text = ? WHERE id = ?", text, fact.id)
+    async def respell(self, fact: Fact, claim: Claim) -> None:
+        change = "UPDATE facts SET text = ?, value = ? WHERE id = ?"
+        await self._database.query(change, claim.text, claim.value, fact.id)
 
     async def note_rewording(self, fact: int, earlier: Iterable[int]) -> None:
         change = "INSERT OR IGNORE INTO rewordings SELECT ?1, value FROM json_each(?2) WHERE value != ?1"

@@ -86,7 +86,7 @@ class Memory:
             if (fact := await self.ledger.numbered(fact.id)).valid_to:
                 raise Conflict(f'"{fact.text}" has been changed or ended meanwhile. Reload, and edit the current fact.')
             if words_key(claim.text) == words_key(fact.text):
-                await self.ledger.respell(fact, claim.text)
+                await self.ledger.respell(fact, claim)
                 await self.wiki.respell(fact, claim.text)
                 kept = await self.ledger.numbered(fact.id)
             else:

@@ -69,6 +69,7 @@ class Wiki:
         # A page that was deleted or emptied is written again, since that is more often a slip than a correction.
         removed = {line.fact for topic, text in pages.items() if text.strip() for line in known[topic].values()}
         await self._ledger.close(each for each in removed - on_a_page if each)
+        await self._take_new_spellings(blocks, lines)
         facts = await self._ledger.facts()
         written = [
             await self._compile(topic, pages[topic], blocks[topic], lines[topic], facts, on_a_page) for topic in pages
@@ -93,7 +94,7 @@ class Wiki:
     async def respell(self, fact: Fact, text: str) -> None:
         with suppress(BadInput):
             page = await self.page(fact.topic)
-            await asyncio.to_thread(self._write, fact.topic, page, page.replace(f"- {fact.text}\n", f"- {text}\n"))
+            await asyncio.to_thread(self._write, fact.topic, page, page.replace(f" {fact.text}\n", f" {text}\n"))
 
     async def _read_back(
         self, topic: Topic, blocks: list[Block], known: dict[str, Line], present: set[str]
@@ -103,6 +104,18 @@ class Wiki:
             earlier = known[replaced[block.words]].fact if block.words in replaced else None
             lines[block.words] = known.get(block.words) or Line(await self._learn(topic, block, earlier), True)
         return lines
+
+    async def _take_new_spellings(self, blocks: dict[Topic, list[Block]], lines: dict[Topic, dict[str, Line]]) -> None:
+        """A line is known by its words, so to correct an accent or a sign in one of ours makes no new line."""
+        ours = (
+            (line.fact, block.statement.rstrip("."))
+            for topic, page in blocks.items()
+            for block in page
+            if (line := lines[topic].get(block.words)) and line.fact and not line.is_owners
+        )
+        for fact in await self._ledger.get(written := dict(ours)):
+            if (text := written[fact.id]) != fact.text.replace("**", "").rstrip("."):
+                await self._ledger.respell(fact, claim_of(Statement(text, text), fact.said_at, "wiki"))
 
     async def _learn(self, topic: Topic, block: Block, earlier: int | None) -> int | None:
         if len(text := block.statement) > LONGEST_FACT or is_credential(text):

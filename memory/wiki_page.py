@@ -7,7 +7,7 @@ from difflib import SequenceMatcher, get_close_matches
 
 from memory.words import exact_words
 
-MOST_COMPARISONS = 40_000
+MOST_COMPARISONS, ALIKE = 40_000, 0.55
 BULLET = re.compile(r"[^\S\n]*+(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 BLOCK = re.compile(
     r"(?P<other>\A---\n.*?\n---[^\n]*\n|[ \t]*<!--.*?(?:-->[^\n]*\n|\Z)|(?P<fence>```|~~~).*?(?:(?P=fence)[^\n]*\n|\Z)"
@@ -47,12 +47,17 @@ def blocks_of(page: str, known: Callable[[str], bool]) -> list[Block]:
 
 
 def changed_lines(before: Sequence[str], after: Sequence[str], kept: set[str]) -> dict[str, str]:
-    """For each line that stands where others stood, the nearest of those that is not `kept` on some page."""
-    changes: dict[str, str] = {}
+    """For each new line, the one that it replaces: the likest that is gone, or else one that stood in its place."""
+    gone, new = [line for line in before if line not in kept], set(after) - set(before)
+    if not 0 < len(gone) * len(new) <= MOST_COMPARISONS:
+        return {}
+    changes = {line: alike for line in new for alike in get_close_matches(line, gone, 1, ALIKE)}
+    unclaimed = set(gone) - set(changes.values())
     for _, start, end, new_start, new_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        gone = [line for line in before[start:end] if line not in kept]
-        if 0 < len(gone) * (new_end - new_start) <= MOST_COMPARISONS:
-            changes |= {line: get_close_matches(line, gone, 1, 0)[0] for line in after[new_start:new_end]}
+        stood = [line for line in before[start:end] if line in unclaimed]
+        changes |= dict(
+            zip((line for line in after[new_start:new_end] if line in new - changes.keys()), stood, strict=False)
+        )
     return changes
 
 

@@ -17,7 +17,8 @@ THOUGHTS = {
     "[THINK]": "[/THINK]",
     "◁think▷": "◁/think▷",
 }
-UNOPENED = re.compile(r"""(?<![`"' ])(?:</think>|<channel\|>)""")
+CLOSING = r"(?:</think(?:ing)?>|<channel\|>)"
+UNOPENED = re.compile(rf"(?<=[.\n]){CLOSING}|{CLOSING}(?=[\w\n])")
 MOST_THOUGHTS = 50
 # How models mark a call.
 MARKS = ("<tool_call", "<|tool_call", "[TOOL_CALLS]", "<function=", "<function ")
@@ -36,7 +37,7 @@ def after_thinking(text: str) -> str:
             return after_thinking(text.partition(closing)[2]) if text.count(opening) < MOST_THOUGHTS else ""
         if opening.startswith(text):
             return ""
-    # A template may write the opening itself. A mark that is quoted, or in code, is being talked about.
+    # A template may write the opening itself. A mark inside a sentence, or in code, is being talked about.
     if (found := UNOPENED.search(text)) and not re.search(r"<think>|<\|channel>|```", text[: found.start()]):
         return text[found.end() :].lstrip()
     return text

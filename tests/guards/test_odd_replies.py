@@ -15,6 +15,7 @@ THOUGHTS = [
     "The user wants SECRET things.\n</think>\n\n",
     "<thinking>SECRET</thinking> ",
     "<|channel>thought\nSECRET\n<channel|>",
+    "SECRET, then </thinking>\n",
     "thought SECRET<channel|>",
     "<|channel|>analysis<|message|>SECRET<|end|><|start|>assistant<|channel|>final<|message|>",
     "[THINK]SECRET[/THINK]",
@@ -39,7 +40,11 @@ async def test_thoughts_in_any_form_are_neither_shown_nor_kept(app, ollama):
 
 
 async def test_a_reply_about_those_marks_is_whole(app, ollama):
-    for text in ("It ends with `</think>`, Sir.", "Like so:\n```\na\n</think>\n```", "Write <think>, then\n</think>."):
+    for text in (
+        "It ends with `</think>`, (</think>) or **</think>**, Sir.",
+        "Like so:\n```\na\n</think>\n```",
+        "Write <think>, then\n</think>.",
+    ):
         ollama.say(text)
         assert (await app.chat("how?", agent="receptionist"))["response"] == text
 

@@ -77,7 +77,16 @@ def test_no_path_that_is_let_through_lies_outside_or_off_limits(world, parts, ab
 
 @pytest.mark.parametrize(
     "name",
-    ["a.txt", "sub/../sub/a.txt", "new/deep/file", "out/../work/a.txt", ".gitignore", "environment", ".env.example"],
+    [
+        "a.txt",
+        "sub/../sub/a.txt",
+        "new/deep/file",
+        "out/../work/a.txt",
+        ".gitignore",
+        "environment",
+        ".env.example",
+        ".env.local.example",
+    ],
 )
 def test_ordinary_paths_are_writable(world, name):
     assert world[1].writable(name).is_relative_to(world[0] / "work")
@@ -105,6 +114,9 @@ def test_some_files_may_be_read_and_never_written(world, name):
         "credentials.json",
         "prod.env",
         ".env.example.bak",
+        ".env-local",
+        ".dev.vars",
+        "server.key.bak",
         "a\0b",
         "x" * 5000,
     ],

@@ -69,6 +69,20 @@ async def test_forgetting_an_edited_fact_takes_its_whole_history(start, home, cl
     assert await known(app, closed=True) == ["I live in Pune", "I moved to Oslo"]
 
 
+async def test_a_line_that_is_changed_and_moved_keeps_its_history_and_no_other(app, home):
+    await tell(app, "my sister Zoe collects Quuxware", "my brother Tom lives in Leeds", "my aunt has a boat")
+    page = home.wiki / "people.md"
+    page.write_text("- My brother Tom lives in Leeds\n- My sister Zoe sells Frobcups\n")
+    await forget(app, "that Zoe sells Frobcups")
+    assert await known(app, closed=True) == ["My brother Tom lives in Leeds", "My aunt has a boat"]
+
+
+async def test_a_sign_that_is_corrected_in_the_wiki_is_corrected_in_the_fact(app, home):
+    await tell(app, "my rent is $900")
+    await in_the_wiki(app, home, "My rent is $900", "My rent is €900")
+    assert [each["value"] for each in (await app.get("/memory/facts?closed=true"))["facts"]] == ["€900"]
+
+
 async def test_a_history_survives_an_export_and_forgetting_an_old_wording_leaves_the_new(app, clock):
     await tell(app, "I collect Quuxware")
     clock.advance(hours=1)

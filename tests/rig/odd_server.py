@@ -10,7 +10,7 @@ SCHEMA = {"type": "object", "properties": FIELDS, "$defs": {"Sizes": {"type": "a
 RESULTS = {
     "get_link": {"content": [{"type": "resource_link", "uri": "notes://7", "name": "Minutes"}]},
     "get_picture": {"content": [{"type": "image", "data": "AAAA", "mimeType": "image/png"}]},
-    "get_figures": {"content": [{"type": "text", "text": "Found one."}], "structuredContent": {"total": 41}},
+    "get_figures": {"content": [{"type": "text", "text": "Found 2041."}], "structuredContent": {"total": 41}},
     "get_both": {"content": [{"type": "text", "text": "41"}], "structuredContent": {"result": 41}},
 }
 tools = ["echo", "hang", "grow", "refuse", *RESULTS]

@@ -88,6 +88,8 @@ def with_event(lines):
         "DTSTART:20270310T090000Z\nRRULE:FREQ=DAILY;INTERVAL=0",
         "DTSTART:20270310T090000Z\nRRULE:FREQ=SECONDLY",
         "DTSTART:20270310T090000Z\nRRULE:FREQ=DAILY\nEXDATE:never",
+        "DTSTART;TZID=Europe:20270310T090000",
+        "DTSTART:10032027T090000Z\nDTEND:10032027T100000Z",
         "DTSTART;TZID=Middle Earth:20270310T090000",
     ],
 )
@@ -100,15 +102,20 @@ def test_a_malformed_event_is_named_and_the_rest_is_shown(lines):
     "lines",
     [
         "DTSTART:20270310T090000Z",
+        "UID:2\nDTSTART:20270310T090000Z\nEND:VEVENT",
         "DTSTART:20270310T090000Z\nGEO:here\nnot a line\nBEGIN:VALARM\nTRIGGER:soon\nEND:VALARM\nEND:VEVENT",
         'DTSTART;TZID="W. Europe Standard Time":20270310T100000\nEND:VEVENT',
-        "DTSTART;TZID=Mine:20270310T120000\nEND:VEVENT\nBEGIN:VTIMEZONE\nTZID:Mine\nBEGIN:STANDARD\n"
-        "DTSTART:16010101T000000\nTZOFFSETFROM:+0300\nTZOFFSETTO:+0300\nEND:STANDARD\nEND:VTIMEZONE",
+        *(
+            f"DTSTART;TZID=Mine:20270310T{9 + hours}0000\nEND:VEVENT\nBEGIN:VTIMEZONE\nTZID:Mine\nBEGIN:STANDARD\n"
+            f"DTSTART:16010101T000000\nTZOFFSETFROM:+0{hours}00\nTZOFFSETTO:+0{hours}00\nEND:STANDARD\nEND:VTIMEZONE"
+            for hours in (3, 5)
+        ),
     ],
 )
 def test_an_event_whose_time_can_be_read_is_shown(lines):
     events, problem = spring(with_event(lines))
     assert [f"{each.start:%d %H}" for each in events if each.title == "Odd one"] == ["10 09"] and not problem
+    assert set(events) > set(spring(ICS.encode())[0])
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ async def test_json_in_a_string_is_parsed_where_the_schema_wants_no_string(heard
 async def test_nothing_of_a_result_is_left_out_in_silence(heard, use):
     assert "without its content: Minutes, notes://7" in (await use("odd__get_link"))["result"]
     assert "not text: image/png" in (await use("odd__get_picture"))["result"]
-    assert (await use("odd__get_figures"))["result"] == 'Found one.\n{"total": 41}'
+    assert (await use("odd__get_figures"))["result"] == 'Found 2041.\n{"total": 41}'
     assert (await use("odd__get_both"))["result"] == "41"
     assert (await use("odd__refuse"))["result"] == "The MCP server odd refused the call: No such project"
 

@@ -1,6 +1,7 @@
 """Events from ICS text. Each series is read by itself, so that a malformed one costs no other."""
 
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +20,16 @@ PART = re.compile(
     r"^BEGIN:(VEVENT|VTIMEZONE)\n(.*?)^(?:END:\1$|(?=BEGIN:VEVENT$|END:VCALENDAR$)|\Z)", re.M | re.S | re.I
 )
 ENDLESS = re.compile(r"^RRULE.*(?:FREQ=(?:SECONDLY|MINUTELY)|INTERVAL=(?!0*[1-9]))", re.IGNORECASE | re.MULTILINE)
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, AssertionError)
+MALFORMED = (
+    OSError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+    AssertionError,
+)
 TIMING = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 MOST_NAMED = 10
 
@@ -47,7 +57,7 @@ def read_ics(data: bytes, name: str, start: datetime, end: datetime) -> Agenda:
     if not (_value(text, "BEGIN").upper() == "VCALENDAR" and "\nEND:VCALENDAR" in text.upper()):
         raise BadInput(f"{name} is not a calendar, or is cut short. Export it again as ICS.")
     events, unread, zone = list[Event](), list[str](), _value(text, "X-WR-TIMEZONE")
-    for series in _series(text):
+    for series in _series(_with_zones_known(text)):
         try:
             events += _occurrences(series, zone, start, end)
         except MALFORMED:
@@ -58,17 +68,30 @@ def read_ics(data: bytes, name: str, start: datetime, end: datetime) -> Agenda:
 
 
 def _series(text: str) -> list[list[str]]:
+    by_uid: dict[object, list[str]] = {}
+    versions = set()
+    for lines in dict.fromkeys(part[2] for part in PART.finditer(text) if part[1].upper() == "VEVENT"):
+        lines = re.sub(r"(?ims)^BEGIN:VALARM$.*?^END:VALARM\n", "", lines)
+        version = tuple(_value(lines, name) for name in ("UID", "RECURRENCE-ID", "SEQUENCE"))
+        # Some programs give one UID to events that have nothing to do with each other.
+        key = version[0] if version[0] and version not in versions else lines
+        by_uid.setdefault(key, []).append(f"BEGIN:VEVENT\n{lines}END:VEVENT\n")
+        versions.add(version)
+    return list(by_uid.values())
+
+
+def _with_zones_known(text: str) -> str:
+    """icalendar keeps the first zone of each name for good, and every Outlook has its "Customized Time Zone"."""
     import icalendar
 
-    by_uid: dict[object, list[str]] = {}
-    for part in PART.finditer(text):
-        if part[1].upper() == "VEVENT":
-            lines = re.sub(r"(?ims)^BEGIN:VALARM$.*?^END:VALARM\n", "", part[2])
-            by_uid.setdefault(_value(lines, "UID") or part.start(), []).append(f"BEGIN:VEVENT\n{lines}END:VEVENT\n")
-        else:
-            with suppress(*MALFORMED):  # Reading a zone makes it known. An event in a bad one is named.
-                icalendar.Timezone.from_ical(part[0])
-    return list(by_uid.values())
+    for zone in dict.fromkeys(part[0] for part in PART.finditer(text) if part[1].upper() == "VTIMEZONE"):
+        name = _value(zone, "TZID")
+        unique = name if "/" in name else f"Zone{zlib.crc32(zone.encode())}"
+        naming = re.compile(rf'(TZID[=:]"?){re.escape(name)}(?=["\n:;])')
+        with suppress(*MALFORMED):  # An event in a bad one is named.
+            icalendar.Timezone.from_ical(naming.sub(rf"\g<1>{unique}", zone))
+            text = naming.sub(rf"\g<1>{unique}", text)
+    return text
 
 
 def _occurrences(series: Sequence[str], zone: str, start: datetime, end: datetime) -> list[Event]:
@@ -91,7 +114,11 @@ def _occurrences(series: Sequence[str], zone: str, start: datetime, end: datetim
 def _is_far_from(series: Sequence[str], start: datetime, end: datetime) -> bool:
     """Most of a large calendar is single events of other years, and parsing them all would take a minute."""
     first, last = (_value(series[0], name)[:8] for name in ("DTSTART", "DTEND"))
-    if series[1:] or _value(series[0], "RRULE|RDATE|RECURRENCE-ID") or not re.fullmatch(r"\d{16}", first + last):
+    if (
+        series[1:]
+        or _value(series[0], "RRULE|RDATE|RECURRENCE-ID")
+        or not re.fullmatch(r"(?:(?:19|20)\d\d[01]\d[0-3]\d){2}", first + last)
+    ):
         return False
     return max(first, last) < f"{start - timedelta(3):%Y%m%d}" or min(first, last) > f"{end + timedelta(3):%Y%m%d}"
 

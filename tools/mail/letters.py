@@ -3,37 +3,54 @@
 import re
 from contextlib import suppress
 from email import policy
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import formatdate, getaddresses, make_msgid
 from typing import Any
 
 from guards.errors import BadInput, TooLarge
-from guards.text import of_html, received
+from guards.markup import text_of
+from guards.text import received
 from memory.wording import glimpse
 from tools.settings import MailSettings
 
 MAIL_ADDRESS = re.compile(r"[a-z0-9_.+'-]{1,64}@[a-z0-9-]+(?:\.[a-z0-9-]+)+", re.IGNORECASE)
 MOST_RECIPIENTS = 20
 LONGEST_BODY, LONGEST_HEADER = 20_000, 200
-PART_OF_A_CHARACTER = bytes(range(128, 256))
 NO_TEXT = "(It has no text that I can read.)"
 # Anyone can send a message, and the parser has many ways of failing on a bad one.
 MALFORMED = (LookupError, ValueError, TypeError, AttributeError, RecursionError)
 
 
 def header(message: EmailMessage, name: str, longest: int = LONGEST_HEADER) -> str:
-    with suppress(*MALFORMED):
-        return glimpse(str(message.get(name, "")), longest)
-    return ""
+    return glimpse(_decoded(_raw(message, name)), longest)
 
 
 def sender_of(message: EmailMessage, name: str = "From") -> tuple[str, str]:
     """The name and the address."""
-    return next(iter(getaddresses([header(message, name)])), ("", ""))
+    shown, address = next(iter(getaddresses([_raw(message, name)[:LONGEST_BODY]])), ("", ""))
+    return glimpse(_decoded(shown), LONGEST_HEADER), glimpse(_decoded(address), LONGEST_HEADER)
 
 
-def body_of(message: EmailMessage, *, links: bool = True, is_cut: bool = False) -> str:
+def _raw(message: EmailMessage, name: str) -> str:
+    """A character for each byte."""
+    value = next((str(value) for key, value in message.raw_items() if key.lower() == name.lower()), "")
+    return b" ".join(value.encode(errors="surrogateescape").split()).decode("latin-1")
+
+
+def _decoded(raw: str) -> str:
+    """Python's own reading trusts the charset."""
+    with suppress(HeaderParseError, *MALFORMED):
+        parts = (
+            (part.encode("latin-1") if isinstance(part, str) else part, label) for part, label in decode_header(raw)
+        )
+        return "".join(received(part, label or "us-ascii") for part, label in parts)
+    return raw
+
+
+def body_of(message: EmailMessage, *, links: bool = True) -> str:
     """The text that a mail program shows."""
 
     def shown(part: Any) -> str:
@@ -41,13 +58,11 @@ def body_of(message: EmailMessage, *, links: bool = True, is_cut: bool = False) 
         if part.is_attachment():
             return ""
         if kind in ("text/plain", "text/html") or (kind.startswith("multipart/") and not part.is_multipart()):
-            data = part.get_payload(decode=True).rstrip(PART_OF_A_CHARACTER * is_cut)
-            text = received(data, part.get_content_charset(""))
-            return (of_html(text, links=links) if kind == "text/html" else text).replace("\r\n", "\n").strip()
+            text = received(part.get_payload(decode=True), part.get_content_charset("us-ascii"))
+            return (text_of(text, links=links) if kind == "text/html" else text).replace("\r\n", "\n").strip()
         texts = list(filter(None, map(shown, part.get_payload()))) if part.is_multipart() else []
         if kind == "multipart/alternative" and texts:
-            # The plain one is cleaner, unless it only says to look at the other.
-            return texts[0] if 2 * len(texts[0]) >= len(fullest := max(texts, key=len)) else fullest
+            return texts[-1]
         if kind == "message/rfc822" and texts:
             texts.insert(0, f"Forwarded from {header(part.get_payload(0), 'From')}:")
         return "\n\n".join(texts)

@@ -171,5 +171,7 @@ def _fetched(box: IMAPClient, numbers: Sequence[int], size: int) -> list[Mail]:
     for number in (each for each in numbers if each in found):
         data = next((value for key, value in found[number].items() if key.startswith(b"BODY[]")), None) or b""
         is_unread = SEEN not in found[number].get(b"FLAGS", ())
-        mails.append(Mail(str(number), message_from_bytes(data, policy=policy.SMTP), is_unread, len(data) >= size))
+        if is_cut := len(data) >= size:
+            data = re.sub(rb"\n[^\n]{0,80}\Z", b"", data)  # Part of a line of base64 can't be decoded.
+        mails.append(Mail(str(number), message_from_bytes(data, policy=policy.SMTP), is_unread, is_cut))
     return mails

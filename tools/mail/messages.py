@@ -66,7 +66,7 @@ def read_mail(context: Context, number: Number, page: int = 0) -> Plan:
         lines += [
             f"[I read only its first {size(BYTES_READ)}. Open it in your mail program for the rest.]"
         ] * mail.is_cut
-        body = body_of(mail.message, is_cut=mail.is_cut)
+        body = body_of(mail.message)
         return "\n".join([*lines, "", part_of(body, context.request, MESSAGE_TOKENS, page)])
 
     return Plan(f"Read message {number}", act, destination=context.services.mail.settings.imap, slow=True)
@@ -155,6 +155,6 @@ def _line(mail: Mail) -> str:
     day = ""
     with suppress(ValueError, OverflowError):
         day = f", {parsedate_to_datetime(header(mail.message, 'Date')):%d %b}"
-    start = glimpse(body_of(mail.message, links=False, is_cut=mail.is_cut), GLIMPSE)
+    start = glimpse(body_of(mail.message, links=False), GLIMPSE)
     subject = header(mail.message, "Subject") or "no subject"
     return f'{name or address}{day}, "{subject}": {start} (number {mail.number}{", unread" * mail.is_unread})'

@@ -12,7 +12,6 @@ from guards.risk import Risk
 from guards.undo.diffs import fenced
 from tools.context import Context
 from tools.mcp.link import Link
-from tools.mcp.results import values_in
 from tools.mcp.schemas import SchemaParameters, first_sentence
 from tools.tool import Plan, Result, Tool
 
@@ -58,7 +57,7 @@ def as_tool(link: Link, listing: dict[str, Any]) -> Tool:
                 return Result(str(error), ok=False)
 
         shown = json.dumps(arguments, indent=2, ensure_ascii=False)
-        values = " ".join(value for _, value in values_in(arguments))
+        values = " ".join(value for _, value in _values(arguments))
         may_be_steered = context.is_exposed and not context.is_typed(values)
         is_safe = not {name, "*"}.isdisjoint(link.server.safe)
         hints = listing.get("annotations", {})
@@ -95,8 +94,17 @@ def _has(pattern: str, text: str) -> bool:
     return bool(re.search(rf"\b(?:{pattern})\b", text, re.IGNORECASE))
 
 
+def _values(arguments: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    pending: list[tuple[str, Any]] = list(arguments.items())
+    for key, value in pending:
+        if isinstance(value, dict | list):
+            pending += value.items() if isinstance(value, dict) else [(key, each) for each in value]
+        elif not isinstance(value, bool) and value is not None:
+            yield key, str(value)
+
+
 def _paths_in(arguments: dict[str, Any]) -> Iterator[str]:
-    for key, value in values_in(arguments):
+    for key, value in _values(arguments):
         path = value.removeprefix("file://")
         is_one_line = 0 < len(path) < LONGEST_PATH and path.isprintable() and "://" not in path
         if is_one_line and (PATH_KEY.search(key) or (path.startswith(("/", "~/")) and len(Path(path).parts) > 2)):

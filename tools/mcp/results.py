@@ -1,28 +1,28 @@
 """An MCP tool's result as text. What text can't hold is named."""
 
 import json
-from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 
 def in_words(result: dict[str, Any]) -> str:
-    text = "\n".join(map(_block, result.get("content", ())))
-    structured = result.get("structuredContent")
-    # The protocol only advises that the text repeat it.
-    is_repeated = all(value in text or json.dumps(value)[1:-1] in text for _, value in values_in({"": structured}))
-    if structured and not (is_repeated and result.get("content")):
-        text += f"\n{json.dumps(structured, ensure_ascii=False)}"
-    return text.strip() or "It returned nothing."
+    blocks, structured = list(map(_block, result.get("content", ()))), result.get("structuredContent")
+    if structured and not _is_repeated(structured, blocks):
+        blocks.append(json.dumps(structured, ensure_ascii=False))
+    return "\n".join(blocks).strip() or "It returned nothing."
 
 
-def values_in(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """Each text or number, at any depth, with its key."""
-    pending: list[tuple[str, Any]] = list(fields.items())
-    for key, value in pending:
-        if isinstance(value, dict | list):
-            pending += value.items() if isinstance(value, dict) else [(key, each) for each in value]
-        elif not isinstance(value, bool) and value is not None:
-            yield key, str(value)
+def _is_repeated(structured: dict[str, Any], blocks: list[str]) -> bool:
+    """The protocol only advises that the text repeat it. Servers wrap a plain value or a list in one key."""
+    parsed = list(map(_parsed, blocks))
+    meant = [structured, *structured.values()] if len(structured) == 1 else [structured]
+    return bool(blocks) and any(each in (*blocks, *parsed, blocks, parsed) for each in meant)
+
+
+def _parsed(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return text
 
 
 def _block(block: dict[str, Any]) -> str:

@@ -5,9 +5,10 @@ from io import BytesIO
 
 from guards.errors import BadInput
 from guards.labels import Label
+from guards.markup import text_of
 from guards.network import Page, Unlisted
 from guards.risk import Risk
-from guards.text import of_html, received
+from guards.text import received
 from tools.context import Context
 from tools.files.documents import pdf_text
 from tools.tool import Plan, Result, tool
@@ -60,7 +61,7 @@ def _text(page: Page) -> str:
         except Exception as error:  # The parser has failures of its own.
             raise BadInput(f"{page.url} is a damaged or locked PDF. Try another source.") from error
     if "html" in page.content_type:
-        return of_html(received(page.body, page.charset))
+        return text_of(received(page.body, page.charset))
     if b"\0" in page.body[:8192] or page.content_type.startswith(("image", "audio", "video")):
         raise BadInput(f"{page.url} is not a page of text ({page.content_type}). Try another source.")
     return received(page.body, page.charset)

@@ -1,0 +1,28 @@
+"""HTML as the text that a reader sees."""
+
+import re
+
+UNSEEN = "title, script, style, template, [hidden], [style*='display:none' i], [style*='display: none' i]"
+BLOCKS = "p div br hr li tr table h1 h2 h3 h4 h5 h6 blockquote pre dt dd section article header footer nav body".split()
+LINE_END = "\0"
+
+
+def text_of(markup: str, *, links: bool = False) -> str:
+    """A table's row is one line. This parser, unlike lxml, reads on past `</html>` and at any depth, as browsers do."""
+    from bs4 import BeautifulSoup
+
+    page = BeautifulSoup(f"<div>{markup}</div>", "html.parser")
+    for tag in page.select(UNSEEN):
+        tag.extract()
+    for tag in page.find_all("pre"):
+        tag.string = tag.get_text().replace("\n", LINE_END)
+    for tag in page.find_all(True):
+        if tag.name in BLOCKS:
+            tag.insert(0, LINE_END)
+            tag.append(LINE_END)
+        elif tag.name in ("td", "th") and tag.find_previous_sibling(("td", "th")):
+            tag.insert(0, " | ")
+        elif links and tag.name == "a" and re.match("https?:", address := str(tag.get("href"))):
+            tag.append(f" <{address}>" * (address not in tag.get_text()))
+    lines = (" ".join(line.split()) for line in page.get_text().split(LINE_END))
+    return "\n".join(line for line in lines if line.strip("| "))
