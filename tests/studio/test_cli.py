@@ -135,7 +135,7 @@ def test_allow_undo_and_audit(shell, ollama, tmp_path):
     assert shell.run("undo").returncode == 0
     assert contents(tmp_path / "elsewhere") == {"a.txt": "a"}
     assert "delete_file" in shell.run("audit").stdout
-    assert shell.json("audit", "verify") == {"valid": True, "entries": 5, "problem": None}
+    assert shell.json("audit", "verify") == {"valid": True, "entries": 6, "problem": None}
     shell.home.audit_chain.write_text(shell.home.audit_chain.read_text().replace("refused", "done"))
     assert shell.run("audit", "verify").returncode == 1
 

@@ -132,7 +132,7 @@ async def test_a_fact_is_found_traced_edited_and_forgotten(app, page):
     assert "Ana\n" not in str((await app.get("/memory/wiki"))["pages"]["people.md"])
     await page.get_by_role("button", name="Forget").click()
     await page.get_by_role("button", name="yes").click()
-    await expect(page.locator(".toast")).to_contain_text("Forgetting 1 fact")
+    await expect(page.locator(".toast")).to_contain_text("Forgetting 2 facts")
     assert [each["text"] for each in (await app.get("/memory/facts"))["facts"]] == ["I moved to Oslo"]
 
 

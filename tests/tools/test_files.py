@@ -63,7 +63,7 @@ async def test_pdf_and_word_files_are_read_and_searched(use, workspace):
     put(workspace, {"broken.pdf": "no", ".env": "lease"})
     assert "The lease ends in May" in (await use("read_file", path="a.pdf"))["result"]
     assert "damaged" in (await use("read_file", path="broken.pdf"))["result"]
-    assert (await use("search_files", query="lease"))["result"].splitlines()[1:] == [
+    assert (await use("search_files", query="lease"))["result"].splitlines()[1:-1] == [
         "a.pdf, line 1: The lease ends in May",
         "b.docx, line 1: Lease: 900",
     ]

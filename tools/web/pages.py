@@ -17,7 +17,6 @@ from tools.web.search import results_in
 from tools.web.sites import ADDRESS
 
 PAGE_TOKENS = 1200
-LITTLE_CLUTTER = 300
 
 
 @tool(Risk.READ, untrusted=True, public=True)
@@ -50,8 +49,7 @@ def _part(page: Page, question: str, number: int) -> str:
         import trafilatura
 
         main = trafilatura.extract(received(page.body, page.charset), include_comments=False) or ""
-    whole = _text(page) or main
-    return part_of(whole, question, PAGE_TOKENS, number, main if len(whole) - len(main) > LITTLE_CLUTTER else "")
+    return part_of(_text(page) or main, question, PAGE_TOKENS, number, main)
 
 
 def _text(page: Page) -> str:
