@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.types import Command
+from langgraph.types import Command, StateSnapshot
 
 from graph.assistant import Graph
 from graph.conversations import Conversations
@@ -24,7 +24,6 @@ from nodes.assistant.route import SUPERSEDED
 from nodes.events import Event
 from nodes.state import Outcome, Pending
 
-GO_ON = ("continue", "go on", "carry on", "resume", "keep going")
 Sink = Callable[[Event], None]
 
 
@@ -51,6 +50,8 @@ class Reply:
     """Why the reply is missing or cut short."""
     mood: list[str] = field(default_factory=list)
     """What sets the tone: `frustrated`, `hurried`, `late` or `brief`."""
+    unfinished: bool = False
+    """The job stopped at its budget, and "go on" continues it."""
 
 
 def ignore(_: Event) -> None:
@@ -148,7 +149,7 @@ class Runner:
                 await self._run(thread_id, await self._resuming(thread_id, refusals), ignore, leaving=True)
                 notices.append(SUPERSEDED)
                 sink(Event("notice", {"text": SUPERSEDED}))
-            elif phrases.plain_words(request.text[:100]) in GO_ON and await self._has_unfinished_team(thread_id):
+            elif phrases.is_go_on(request.text) and await self._was_cut_short(thread_id):
                 return await self._run(thread_id, None, sink)
             reply = await self._run(thread_id, {"messages": [request.to_window()]}, sink)
             return replace(reply, notices=notices + reply.notices)
@@ -166,8 +167,11 @@ class Runner:
         # A crash can come between asking and saving that it was asked. Running on asks again.
         return Command(resume=by_id) if by_id else None
 
-    async def _has_unfinished_team(self, thread_id: str) -> bool:
-        return "team" in (await self._graph.aget_state({"configurable": {"thread_id": thread_id}})).next
+    async def _was_cut_short(self, thread_id: str) -> bool:
+        """Of a team or a job. A reply that was only words is in the conversation, and the model goes on from it."""
+        state = await self._graph.aget_state({"configurable": {"thread_id": thread_id}}, subgraphs=True)
+        inner = (task.state.values for task in state.tasks if isinstance(task.state, StateSnapshot))
+        return "team" in state.next or any(each.get("steps") for each in inner)
 
     async def _thread_of(self, key: str) -> str:
         for entry in await self._approvals.pending():
@@ -225,4 +229,5 @@ def _reply(thread_id: str, state: dict[str, Any], pending: list[Pending]) -> Rep
         pending=pending,
         error=draft["error"],
         mood=route.get("mood", []),
+        unfinished=draft.get("unfinished", False),
     )

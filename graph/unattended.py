@@ -12,7 +12,7 @@ from guards.approvals import Approvals
 from guards.errors import JarvisError
 from guards.labels import Label
 from memory.reminders import Reminders
-from memory.routines import Routine, Routines
+from memory.routines import ROUTINE, Routine, Routines
 from memory.transcript import Transcript
 from nodes.action import confirm
 from nodes.assistant.request import Request
@@ -48,9 +48,14 @@ class Unattended:
         """One that was missed runs once, however many times it was due."""
         for routine in await self.routines.all():
             following = next_time(routine.rule, self.now())
-            if routine.due <= self.now() or routine.due > following:  # The second is a clock that was put back.
-                await self.routines.put_off(routine, following)
-            if routine.due <= self.now():
+            is_due = routine.due <= self.now()
+            if is_due or (
+                routine.due > following and not routine.is_put_off
+            ):  # The second is a clock that was put back.
+                await self.routines.update(routine, due=following, is_put_off=False)
+            if routine.run_now:
+                await self.routines.update(routine, run_now=False)
+            if routine.run_now or (is_due and not routine.paused):
                 await self._start(routine)
 
     async def take_reports(self) -> list[Event]:
@@ -64,8 +69,8 @@ class Unattended:
 
     async def _start(self, routine: Routine) -> None:
         if routine.reminder:
-            return await self.reminders.add(routine.reminder, routine.due)
-        prefix = f"routine-{routine.id}-"
+            return await self.reminders.add(routine.reminder, min(routine.due, self.now()))
+        prefix = f"{ROUTINE}{routine.id}-"
         if any(each.thread_id.startswith(prefix) for each in await self.approvals.open_questions()):
             return None  # Its last run is still waiting for the owner.
         await self.routines.begin(thread_id := f"{prefix}{self.now():%Y%m%d-%H%M}")
@@ -85,7 +90,7 @@ class Unattended:
         if not (requests := await self.transcript.latest_requests(thread_id, 1)):
             return None
         request, waiting = requests[0].message, await self.approvals.pending(thread_id)
-        what = f'Your {"routine" if thread_id.startswith("routine-") else "interrupted request"} "{request.text[:80]}"'
+        what = f'Your {"routine" if thread_id.startswith(ROUTINE) else "interrupted request"} "{request.text[:80]}"'
         reply = await self.transcript.last_reply_to(thread_id, request.id)
         if waiting:
             headline, text = f"{what} is waiting for you.", f"{waiting[0].preview}\n\n{HOW_TO_ANSWER}"

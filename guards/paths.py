@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
+from typing import Protocol
 
 from guards.errors import Refused
 from guards.policy import Policy
@@ -38,6 +40,12 @@ PROJECT_MARKS = (".git", "pyproject.toml", "package.json", "Cargo.toml", "go.mod
 LONGEST_PATH = 4096
 
 
+class Outside(Refused):
+    def __init__(self, path: Path, given: str | Path) -> None:
+        super().__init__(f"{given} is outside the folders that I may use. `jarvis allow FOLDER` grants one.")
+        self.path = path
+
+
 class Places:
     """Matches without regard to letter case or accents' encoding, as a Mac's disk does."""
 
@@ -55,6 +63,11 @@ class Places:
 
 
 class PathGuard:
+    here: Path | None = None
+    """The owner's current folder, if it is allowed and is not the workspace."""
+    unallowed: Path | None = None
+    """Their current folder, if it is not allowed and could be."""
+
     def __init__(self, policy: Policy, workspace: Path, own_data: Sequence[Path], own_code: Sequence[Path]) -> None:
         self.workspace = as_stored(_real(workspace))
         self.writable_roots = [self.workspace, *(as_stored(_real(each)) for each in policy.read_write)]
@@ -63,6 +76,19 @@ class PathGuard:
         # A start-up file is often a link into a folder of dotfiles.
         at_home = (f"~/{name}" for name in STARTUP_NAMES.split())
         self.protected = Places([*own_code, *STARTUP_PLACES.split(), *STARTUP_NAMES.split(), *at_home])
+
+    def at(self, cwd: str) -> "PathGuard":
+        """The same guard, for an owner who is in that folder."""
+        guard = copy(self)
+        with suppress(Refused, OSError):
+            if cwd and (folder := self._resolve(cwd, follow=True)).is_dir() and folder != self.workspace:
+                try:
+                    guard.here = self.readable(folder)
+                except Outside:
+                    # A terminal opens in the home folder, which is too much to grant in passing.
+                    is_wide = any(each.is_relative_to(folder) for each in (self.workspace, _real("~")))
+                    guard.unallowed = None if is_wide else folder
+        return guard
 
     def readable(self, given: str | Path) -> Path:
         path = self._resolve(given, follow=True)
@@ -119,13 +145,23 @@ class PathGuard:
 
     def show(self, path: Path) -> str:
         """As the owner and a model should write it."""
-        text = str(path.relative_to(self.workspace) if path.is_relative_to(self.workspace) else path)
+        names = (path.relative_to(top) for top in (self.here, self.workspace) if top and path.is_relative_to(top))
+        text = str(next((name for name in names if self._base(name) / name == path), path))
         return text if text.isprintable() else ascii(text)
 
     def _start(self, given: str | Path) -> Path:
         if "\0" in str(given) or len(str(given)) > LONGEST_PATH:
             raise Refused("That is not a usable path. Give a file's name, such as notes.txt.")
-        return self.workspace / os.path.expanduser(given)  # noqa: PTH111  Path's version raises on "~nobody".
+        path = Path(os.path.expanduser(given))  # noqa: PTH111  Path's version raises on "~nobody".
+        return (self.here if self.here and str(given).startswith("./") else self._base(path)) / path
+
+    def _base(self, name: Path) -> Path:
+        """A relative path starts at the owner's current folder, unless it is in the workspace."""
+        if not self.here or name.parts[:1] in ((), ("..",)):
+            return self.here or self.workspace
+        own, local = self.workspace / name, self.here / name
+        is_own = os.path.lexists(own) or (os.path.isdir(own.parent) and not os.path.isdir(local.parent))  # noqa: PTH112
+        return self.workspace if is_own else self.here
 
     def _resolve(self, given: str | Path, *, follow: bool) -> Path:
         start = self._start(given)
@@ -144,8 +180,12 @@ class PathGuard:
             raise Refused(f"{given} is blocked: it holds credentials or my own data, or the policy blocks it.")
         roots = [root for root in (*self.read_only_roots, *self.writable_roots) if path.is_relative_to(root)]
         if not roots:
-            raise Refused(f"{given} is outside the folders that I may use. `jarvis allow FOLDER` grants one.")
+            raise Outside(path, given)
         return max(roots, key=lambda root: len(root.parts))
+
+
+class GuardLoader(Protocol):
+    def __call__(self, cwd: str = "") -> tuple[Policy, PathGuard]: ...
 
 
 def walk(

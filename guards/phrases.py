@@ -27,10 +27,15 @@ WIDER = {ALL_STEPS: (ALL_STEPS, "yes all", "sab haan"), ALWAYS: (ALWAYS, "yes al
 AGREEMENTS = (*FIRST_STEP, *WIDER[ALL_STEPS], *WIDER[ALWAYS])
 SECOND_STEP = ("confirm delete", "i am sure", "im sure", "i confirm delete", "pakka delete karo", "पक्का हटाओ")
 REFUSALS = ("no", "n", "no thanks", "nope", "cancel", "stop", "dont", "never mind", "nahi", "nahin", "नहीं")
+GO_ON = re.compile(r"(?:(?:jarvis|please|ok|okay|yes) )*(?:continue|go on|carry on|resume|keep going)(?: please)?")
 STOP = re.compile(
     r"(?:(?:hey|jarvis|no|wait|please|ok|okay) )*(?:stop|halt|abort|ruko|ruk jao|रुको)"
     r"(?: (?:stop|it|that|now|right now|please|jarvis|typing|clicking|everything))*"
 )
+
+
+def is_go_on(text: str) -> bool:
+    return len(text) < 100 and bool(GO_ON.fullmatch(plain_words(text)))
 
 
 def is_stop(text: str) -> bool:

@@ -18,6 +18,8 @@ class Reminder:
 class Reminders:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.last_delivered: Reminder | None = None
+        """For a snooze."""
 
     async def add(self, text: str, due: datetime) -> None:
         await self._database.query("INSERT INTO reminders (text, due) VALUES (?, ?)", text, _stored(due))
@@ -26,6 +28,10 @@ class Reminders:
         """Soonest first."""
         rows = await self._database.query("SELECT * FROM reminders ORDER BY due")
         return [Reminder(row["id"], row["text"], datetime.fromisoformat(row["due"])) for row in rows]
+
+    async def change(self, reminder: Reminder, text: str, due: datetime) -> None:
+        """It is put back if it has been delivered meanwhile."""
+        await self._database.query("INSERT OR REPLACE INTO reminders VALUES (?, ?, ?)", reminder.id, text, _stored(due))
 
     async def remove(self, reminder: Reminder) -> None:
         await self._database.query("DELETE FROM reminders WHERE id = ?", reminder.id)

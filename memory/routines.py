@@ -7,6 +7,8 @@ from datetime import datetime
 
 from guards.database import Database
 
+ROUTINE = "routine-"
+"""How the id of a routine's conversation begins."""
 MIGRATIONS = (
     """
     CREATE TABLE routines (
@@ -25,6 +27,11 @@ MIGRATIONS = (
     UPDATE routines SET reminder = substr(reminder, 4) WHERE reminder GLOB 'to *';
     UPDATE routines SET reminder = 'Alarm' WHERE reminder = ''
     """,
+    """
+    ALTER TABLE routines ADD COLUMN paused INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE routines ADD COLUMN run_now INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE routines ADD COLUMN is_put_off INTEGER NOT NULL DEFAULT 0
+    """,
 )
 
 
@@ -40,6 +47,10 @@ class Routine:
     due: datetime
     reminder: str | None = None
     """If it only reminds, the words to show. Its request is then never run."""
+    paused: bool = False
+    run_now: bool = False
+    is_put_off: bool = False
+    """The owner moved `due` past the rule's next time."""
 
 
 class Routines:
@@ -50,7 +61,7 @@ class Routines:
         self, request: str, schedule: str, rule: str, labels: Sequence[str], due: datetime, reminder: str | None = None
     ) -> None:
         values = (request, schedule, rule, json.dumps(labels), due.isoformat(), reminder)
-        await self._database.query("INSERT INTO routines VALUES (NULL, ?, ?, ?, ?, ?, ?)", *values)
+        await self._database.query("INSERT INTO routines VALUES (NULL, ?, ?, ?, ?, ?, ?, 0, 0, 0)", *values)
 
     async def all(self) -> list[Routine]:
         rows = await self._database.query("SELECT * FROM routines ORDER BY id")
@@ -63,12 +74,15 @@ class Routines:
                 json.loads(row["labels"]),
                 datetime.fromisoformat(row["due"]),
                 row["reminder"],
+                *(bool(row[name]) for name in ("paused", "run_now", "is_put_off")),
             )
             for row in rows
         ]
 
-    async def put_off(self, routine: Routine, due: datetime) -> None:
-        await self._database.query("UPDATE routines SET due = ? WHERE id = ?", due.isoformat(), routine.id)
+    async def update(self, routine: Routine, **changes: str | bool | datetime | list[str] | None) -> None:
+        values = map(_stored, changes.values())
+        columns = ", ".join(f"{name} = ?" for name in changes)
+        await self._database.query(f"UPDATE routines SET {columns} WHERE id = ?", *values, routine.id)
 
     async def remove(self, routine: Routine) -> None:
         await self._database.query("DELETE FROM routines WHERE id = ?", routine.id)
@@ -88,3 +102,7 @@ class Routines:
 
     async def dismiss(self, thread_id: str) -> None:
         await self._database.query("DELETE FROM unattended WHERE thread_id = ?", thread_id)
+
+
+def _stored(value: object) -> object:
+    return value.isoformat() if isinstance(value, datetime) else json.dumps(value) if isinstance(value, list) else value

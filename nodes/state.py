@@ -51,6 +51,8 @@ class Draft(TypedDict):
     error: str | None
     undone: NotRequired[bool]
     """A change may have been wanted or claimed, so the owner is told if none was made."""
+    unfinished: NotRequired[bool]
+    """The job stopped at its budget."""
 
 
 class Call(TypedDict):
@@ -74,6 +76,16 @@ class Action(Call):
     """Tools that it found."""
     rest: NotRequired[str]
     """For the model: how to get what is left out of the result."""
+    for_owner: NotRequired[str]
+    is_partial: NotRequired[bool]
+
+
+class Spent(TypedDict):
+    """By a job, since it began or was told to go on."""
+
+    steps: int
+    seconds: float
+    tokens: int
 
 
 class Pending(TypedDict):
@@ -111,6 +123,7 @@ class Work(TypedDict, total=False):
     passages: list[Passage]
     tools: list[str]
     """Those that were picked for the request."""
+    spent: Spent | None
     told: list[str]
     """Notices that are given once in a conversation."""
 
@@ -121,6 +134,8 @@ class State(Input, Work, total=False):
     summary: Summary | None
     route: Route
     recalled: list[Recollection]
+    unfinished: AnyMessage | None
+    """The last request, whole, if it can be told to go on. Its steps and actions are still here."""
 
 
 class ActionState(State, total=False):
@@ -137,4 +152,5 @@ def new_draft() -> Draft:
 
 
 def no_work() -> Update:
-    return {name: [] for name in ("actions", "calls", "steps", "passages", "tools", "recalled")}
+    lists = ("actions", "calls", "steps", "passages", "tools", "recalled")
+    return {"spent": None, "unfinished": None, **{name: [] for name in lists}}

@@ -41,6 +41,10 @@ def is_spoken(message: AnyMessage) -> bool:
     return record_of(message).get("channel") == "voice"
 
 
+def cwd_of(message: AnyMessage) -> str:
+    return str(record_of(message).get("cwd", ""))
+
+
 def attachment_of(message: AnyMessage) -> str:
     return prompts.attached(record_of(message).get("context", ""))
 

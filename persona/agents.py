@@ -21,6 +21,8 @@ EVERYDAY_TOOLS = (
     "list_files search_files read_file query_table write_file append_file edit_file make_folder move_file copy_file "
     "delete_file set_reminder list_reminders cancel_reminder search_conversations remember forget undo"
 ).split()
+# A capable model is always shown these too, and a weak one when it has named the errand.
+JOB_TOOLS = "apply_to_each sort_files set_plan change_reminder add_instruction".split()
 OWN = "own__"
 """Before the name of an owner's tool that JARVIS has since taken for one of its own."""
 NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
@@ -73,7 +75,9 @@ def load_agents(owners_file: Path, known_tools: Collection[str]) -> dict[str, Ag
             raise BadInput(f"{source}: a new agent needs a description and a brief. {suggest(name, built_in)}")
         fields = built_in.get(name, {})
         if name in shared["agents"]:
-            fields = fields | {"spare_tools": [*EVERYDAY_TOOLS, *shared["spare_tools"], *fields.get("spare_tools", ())]}
+            fields = fields | {
+                "spare_tools": [*EVERYDAY_TOOLS, *JOB_TOOLS, *shared["spare_tools"], *fields.get("spare_tools", ())]
+            }
         agents[name] = _parse(fields | changes | {"name": name}, owners_file, known_tools)
     return agents
 

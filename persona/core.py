@@ -1,6 +1,7 @@
 """JARVIS's character and the owner's profile, read afresh each turn so that an edit shows at once."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from langchain_core.messages import BaseMessage
@@ -8,6 +9,9 @@ from langchain_core.messages import BaseMessage
 from guards.files import read_text
 from guards.labels import Label
 from guards.models.messages import Part, system
+from guards.phrases import plain_words
+from persona import prompts
+from persona.instructions import Instruction, Instructions
 from persona.settings import PersonaSettings
 
 BUILT_IN_CORE = Path(__file__).with_name("JARVIS_CORE.md")
@@ -24,15 +28,23 @@ READ_THE_ROOM = "If the owner seems frustrated or hurried, make no jokes and giv
 
 
 class Persona:
-    def __init__(self, settings: PersonaSettings, core_file: Path, profile_file: Path) -> None:
+    def __init__(
+        self, settings: PersonaSettings, core_file: Path, profile_file: Path, instructions: Instructions
+    ) -> None:
+        self._instructions = instructions
         self._settings = settings
         self._core_file = core_file
         self._profile_file = profile_file
 
-    @property
     def vocative(self) -> str:
-        """The end of a sentence that JARVIS says without a model, such as ", Sir"."""
-        return f", {self._settings.address}" if self._settings.address else ""
+        """The end of a sentence that JARVIS says without a model, such as ", Sir". This reads a file."""
+        return f", {address}" if (address := self._address(self._instructions.all())) else ""
+
+    def _address(self, standing: Sequence[Instruction]) -> str:
+        """An instruction that has the word has the last say on it."""
+        address = self._settings.address
+        is_overruled = any(f" {plain_words(address)} " in f" {plain_words(each.text)} " for each in standing)
+        return "" if is_overruled else address
 
     def profile(self) -> str:
         return _without_comments(self._profile_file)
@@ -40,11 +52,15 @@ class Persona:
     def opening(self) -> list[BaseMessage]:
         """How every prompt begins. This reads files."""
         core = _without_comments(self._core_file) or _without_comments(BUILT_IN_CORE)
-        address = self._settings.address
+        address = self._address(standing := self._instructions.all())
         manner = f'Call the owner "{address}".' if address else "Use no form of address."
         manner += f" {WIT[self._settings.wit]}" + f" {READ_THE_ROOM}" * self._settings.adaptive_tone
         profile = self.profile()
         about = [system(f"About the owner:\n{profile}", Part.BACKGROUND, [Label.MEMORY])] if profile else []
+        if private := [each.text for each in standing if each.is_private]:
+            about.append(system(prompts.standing(private), Part.BACKGROUND, [Label.PRIVATE]))
+        if public := [each.text for each in standing if not each.is_private]:
+            manner += f"\n\n{prompts.standing(public)}"
         return [system(f"{core}\n\n{manner}"), *about]
 
 

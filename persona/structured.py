@@ -6,7 +6,7 @@ from typing import Any
 
 Call = tuple[str, dict[str, Any]]
 QUESTION, CHANGE, REMINDER, NOTHING = KINDS = ("question", "change", "reminder", "nothing")
-CONDITIONAL = "conditional"
+CONDITIONAL, RESCHEDULE = "conditional", "reschedule"
 ADD, EDIT, NEW_FILE, RENAME, OTHER = "add", "edit", "create file", "rename", "other"
 # Each action, and the tools for it among those that change files.
 ACTIONS = {
@@ -25,6 +25,16 @@ ACTIONS = {
     "delete file": ("delete_file",),
 }
 OPEN = "read web page"
+# Each has one tool that does all of it, which is offered for nothing else.
+JOBS = {
+    "translate or rewrite a file": "apply_to_each",
+    "sort a folder": "sort_files",
+    "undo": "undo",
+    "git commit": "git_change",
+    RESCHEDULE: "change_reminder",
+    "pause or run a routine": "control_routine",
+    "change how you talk": "add_instruction",
+}
 # Actions, and places to look, whose tool an agent may have to find first.
 ERRANDS = {
     "run": "run_command",
@@ -32,6 +42,7 @@ ERRANDS = {
     "draft mail": "draft_mail",
     "use website": "browse",
     OPEN: "fetch_page",
+    **JOBS,
 }
 SOURCES = {
     "folder listing": "list_files",
@@ -54,15 +65,16 @@ RESULT = "Result of {tool}:\n{result}"
 MORE_TOOLS = "More tools:"
 REPLY, NO_CHANGE = "reply", "no_change"
 INSTRUCTIONS = f"""\
-Answer in JSON. First you are asked what a message asks for. It is one of five kinds:
+Answer in JSON. First you are asked what a message asks for. It is one of six kinds:
 - question: they want to know, see or be told something, and nothing is to be saved.
 - change: they want something written, edited, fixed, moved, deleted, sent or done, even by a hint.
 - {CONDITIONAL}: they want a change only if or unless something is so.
 - reminder: they want a reminder, timer or alarm.
+- {RESCHEDULE}: they want a reminder that is already set moved to another time.
 - nothing: small talk, a request that they took back or put off, or what someone else wants.
 For a change, name its actions ({", ".join(ALL_ACTIONS)} or {OTHER}).
 For a question that no file answers, name its source ({", ".join(ALL_SOURCES)}).
-For a reminder, say when, in English, beginning with in, on, at or every.
+For a reminder or to reschedule, say when, in English, beginning with in, on, at or every.
 Then give either "calls" to use tools, or a full answer for the owner. Words do nothing: only calls do.
 Never guess what a file holds. Copy paths exactly, and start a new one at the workspace, without a "/".
 Touch only the files that are meant.

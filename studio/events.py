@@ -63,6 +63,7 @@ class Events:
                 events.append(Event("reminder", {"text": reminder.text, "due": due.isoformat(), "message": message}))
                 self.publish(events[-1])
                 await self._reminders.remove(reminder)
+                self._reminders.last_delivered = reminder
             for source in self.sources:
                 for event in await source():
                     events.append(event)

@@ -41,6 +41,14 @@ class Home:
         return self.path / "profile.md"
 
     @property
+    def instructions(self) -> Path:
+        return self.path / "instructions.md"
+
+    @property
+    def jobs(self) -> Path:
+        return self.path / "jobs"
+
+    @property
     def agents(self) -> Path:
         return self.path / "agents.toml"
 

@@ -51,6 +51,7 @@ from nodes.team.synthesis import Editor
 from nodes.watch.describing import Describer
 from persona.agents import Agent, load_agents
 from persona.core import Persona
+from persona.instructions import Instructions
 from persona.tone import Tone
 from studio import extras
 from studio.config_file import save_setting
@@ -67,6 +68,7 @@ from studio.stores import Stores
 from studio.token import gateway_token
 from tools.browser.session import Browser
 from tools.context import Services
+from tools.jobs.parts import FinishedParts
 from tools.mail.calendar import Calendar
 from tools.mail.mailbox import Mailbox
 from tools.mcp.servers import McpServers
@@ -95,7 +97,11 @@ class Jarvis:
         for name, part in vars(Jarvis).items():
             if isinstance(part, cached_property):
                 getattr(self, name)
-        self.stores.checkpoints.erasers += [self.summarizer.erase, self.memory.erase_conversation]
+        self.stores.checkpoints.erasers += [
+            self.summarizer.erase,
+            self.memory.erase_conversation,
+            self.services.parts.erase,
+        ]
         self.events.sources.append(self.unattended.take_reports)
 
     @cached_property
@@ -103,8 +109,12 @@ class Jarvis:
         return gateway_token(self.home, self.settings)
 
     @cached_property
+    def instructions(self) -> Instructions:
+        return Instructions(self.home.instructions)
+
+    @cached_property
     def persona(self) -> Persona:
-        return Persona(self.settings.persona, self.home.core, self.home.profile)
+        return Persona(self.settings.persona, self.home.core, self.home.profile, self.instructions)
 
     @cached_property
     def tools(self) -> dict[str, Tool]:
@@ -157,6 +167,11 @@ class Jarvis:
             last_change=partial(last_change, self.stores.approvals, self.toolset.tools),
             find_tools=self.toolset.search,
             now=self.now,
+            allow=partial(policy.allow, home.policy, read_only=False),
+            instructions=self.instructions,
+            parts=FinishedParts(home.jobs),
+            ask_model=self.registry.answer,
+            part_tokens=min(settings.models.max_reply_tokens, settings.models.context_tokens // 4) // 3,
         )
 
     @cached_property
@@ -219,9 +234,13 @@ class Jarvis:
 
     def _think_step(self, agent: Agent, reader: ExcerptReader) -> ThinkStep:
         parts = agent, self.persona, self.registry, self.toolset, reader, self.stores.transcript, self.switch
+        rest = self.settings.actions, self._has_reminders, self.now
         if look_at_screen.name in agent.tools:
-            return ScreenThinkStep(*parts, self.settings.actions.max_steps, self.now, self.screen.desk.sight)
-        return ThinkStep(*parts, self.settings.actions.max_steps, self.now)
+            return ScreenThinkStep(*parts, *rest, self.screen.desk.sight)
+        return ThinkStep(*parts, *rest)
+
+    async def _has_reminders(self) -> bool:
+        return bool(await self.stores.reminders.all() or await self.stores.routines.all())
 
     @cached_property
     def _saving_graph(self) -> Graph:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from guards.database import Database
 from studio.home import Home
+from tools.jobs.parts import FinishedParts
 from tools.wording import listed
 
 GONE = "It is gone: I searched my data folder and found no trace."
@@ -19,6 +20,7 @@ OTHER_TALK = 'other messages or actions, which "forget everything about…" eras
 async def report_leftovers(home: Home, unscrubbed: Sequence[Database], phrases: Sequence[str]) -> str:
     for database in unscrubbed:
         await database.scrub()
+    await FinishedParts(home.jobs).erase()
     await asyncio.to_thread(home.update_backup.unlink, missing_ok=True)  # It is packed, so grep can't read it.
     found = await asyncio.to_thread(_files_holding, home.path, phrases)
     places = sorted({place for path in found if (place := _place(home, path))})
@@ -40,6 +42,7 @@ def _place(home: Home, path: Path) -> str:
         home.undo: "copies of your files, kept for undo",
         home.reminders: "a reminder, which you can cancel",
         home.routines: "a routine, which you can cancel",
+        home.instructions: "a standing instruction, which you can drop",
         home.dev_server: "the dev server's own copy",
         home.ledger: "other facts",
         **dict.fromkeys((home.transcript, home.checkpoints, home.days, home.approvals, home.audit_details), OTHER_TALK),

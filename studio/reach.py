@@ -3,12 +3,11 @@
 import asyncio
 import logging
 import sys
-from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 
 from guards.errors import JarvisError, Refused
-from guards.paths import PathGuard
+from guards.paths import GuardLoader, PathGuard
 from guards.policy import Policy, load_policy
 from guards.undo.journal import Journal
 from guards.undo.reverting import put_back_removed
@@ -22,18 +21,18 @@ TEND_SECONDS = 6 * 3600
 FOR_EVER_DAYS = 100_000
 
 
-def guard_loader(home: Home, settings: Settings) -> Callable[[], tuple[Policy, PathGuard]]:
+def guard_loader(home: Home, settings: Settings) -> GuardLoader:
     workspace = settings.workspace
     own_data = [home.path, settings.cache_folder]
     own_code = [Path(__file__).parents[1], Path(sys.prefix), Path(sys.base_prefix)]
 
-    def load() -> tuple[Policy, PathGuard]:
+    def load(cwd: str = "") -> tuple[Policy, PathGuard]:
         try:
             workspace.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise Refused(f"The workspace {workspace} can't be made: {error.strerror}. Set JARVIS_WORKSPACE.") from None
         policy = load_policy(home.policy)
-        return policy, PathGuard(policy, workspace, own_data, own_code)
+        return policy, PathGuard(policy, workspace, own_data, own_code).at(cwd)
 
     return load
 

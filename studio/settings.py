@@ -88,6 +88,11 @@ class Settings(Strict):
         return Path(self.actions.workspace).expanduser().absolute()
 
     @property
+    def sandbox_prefix(self) -> Path:
+        """Where set-up puts bubblewrap, on a machine that has none."""
+        return self.cache_folder / "sandbox" / "program"
+
+    @property
     def cache_folder(self) -> Path:
         return Path(self.cache).expanduser().absolute()
 

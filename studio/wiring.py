@@ -1,6 +1,8 @@
 """Opening JARVIS, starting its chores, and closing it again. The daemon and the dev server both run this."""
 
 import asyncio
+import os
+import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import datetime
@@ -42,6 +44,7 @@ async def open_jarvis(
     machine = machine or ThisMachine()
     await asyncio.to_thread(check_formats, home)
     await asyncio.to_thread(furnish, home)
+    await asyncio.to_thread(_find_own_sandbox, settings)
     async with AsyncExitStack() as stack:
         stores = await open_stores(stack, home, settings.history, now)
         server = await asyncio.to_thread(OllamaServer, home, settings)
@@ -69,3 +72,8 @@ async def open_jarvis(
 async def _prepare_router(router: Router) -> None:
     with suppress(ModelError):  # The first request tries again, and tells the owner.
         await router.classifier.prepare()
+
+
+def _find_own_sandbox(settings: Settings) -> None:
+    if not shutil.which("bwrap") and (folder := settings.sandbox_prefix / "bin").is_dir():
+        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), str(folder)])

@@ -18,7 +18,7 @@ from guards.paths import PathGuard
 from guards.spelling import folded
 from tools.files.survey import ending_in, survey
 
-MOST_PATHS, MOST_NEIGHBOURS = 20_000, 1000
+MOST_PATHS, MOST_READ, MOST_NEIGHBOURS = 20_000, 1000, 1000
 SHOWN = ("enum", "description", "pattern", "items")
 
 
@@ -28,16 +28,21 @@ class Malformed(BadInput):
 
 @dataclass(frozen=True)
 class PathOf:
-    what: Literal["file", "folder", "several", "new", "destination"]
+    what: Literal["file", "files", "folder", "several", "new", "destination"]
     access: Literal["read", "write", "unlink"]
 
 
 FileToRead = Annotated[Path, PathOf("file", "read")]
+FilesToRead = Annotated[list[Path], PathOf("files", "read")]
 FileToChange = Annotated[Path, PathOf("file", "write")]
 Folder = Annotated[Path, PathOf("folder", "read")]
 NewPath = Annotated[Path, PathOf("new", "write")]
 Sources = Annotated[list[Path], PathOf("several", "read")]
 Removed = Annotated[list[Path], PathOf("several", "unlink")]
+# For a parameter whose default is None.
+AnyFilesToRead = Annotated[list[Path] | None, PathOf("files", "read")]
+AnySources = Annotated[list[Path] | None, PathOf("several", "read")]
+AnyNewPath = Annotated[Path | None, PathOf("new", "write")]
 
 
 @dataclass(frozen=True)
@@ -68,8 +73,8 @@ class Parameters:
             kind, default = parameter.annotation, ... if parameter.default is parameter.empty else parameter.default
             if marks := [each for each in get_args(kind) if isinstance(each, PathOf)]:
                 self.paths[name] = marks[0]
-                kind = str | list[str] if marks[0].what == "several" else str
-                default = default if default is ... else str(default)
+                kind = str | list[str] if marks[0].what in ("several", "files") else str
+                default = default if default in (..., None) else str(default)
             fields[name] = (kind, default)
         config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
         self._model = create_model(function.__name__, __config__=config, **fields)
@@ -91,12 +96,23 @@ class Parameters:
             problem = error.errors()[0]
             wanted = ", ".join(self._schema["properties"]) or "no arguments"
             raise Malformed(f"Argument '{problem['loc'][0]}': {problem['msg']}. This tool takes {wanted}.") from None
-        return {name: _judge(self.paths[name], value, guard) if name in self.paths else value for name, value in values}
+        return {name: self._judged(name, value, guard) for name, value in values}
+
+    def _judged(self, name: str, value: Any, guard: PathGuard) -> Any:
+        if name not in self.paths:
+            return value
+        return (
+            _judge(self.paths[name], value, guard)
+            if value or self._model.model_fields[name].default is not None
+            else None
+        )
 
 
 def _judge(kind: PathOf, given: Any, guard: PathGuard) -> Path | Place | list[Path]:
+    if kind.what == "files":
+        return _files(given, guard)
     if kind.what == "several":
-        names = [name for each in ([given] if isinstance(given, str) else given) for name in _expand(each, guard)]
+        names = [name for each in _listed(given) for name in _expand(each, guard)]
         if not 0 < len(names) <= MOST_PATHS:
             raise Refused(f"Name between 1 and {MOST_PATHS:,} paths, or their folder.")
         paths = {_existing(_allowed(kind, name, guard), name, guard) for name in names}
@@ -111,6 +127,25 @@ def _judge(kind: PathOf, given: Any, guard: PathGuard) -> Path | Place | list[Pa
     if kind.what == "folder" and not _existing(path, given, guard).is_dir():
         raise NotFound(f"{given} is not a folder. Read a file with read_file.")
     return path
+
+
+def _listed(given: str | list[str]) -> list[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def _files(given: str | list[str], guard: PathGuard) -> list[Path]:
+    """A pattern passes over folders, and over what may not be read."""
+    found: list[Any] = []
+    for name in _listed(given):
+        if (matches := _expand(name, guard)) == [name]:
+            found.append(_judge(PathOf("file", "read"), name, guard))
+            continue
+        for match in sorted(matches):
+            with suppress(Refused):
+                found += filter(Path.is_file, [guard.readable(match)])
+    if not 0 < len(found) <= MOST_READ:
+        raise Refused(f"That is {len(found):,} files that I may read. Name between 1 and {MOST_READ:,}.")
+    return list(dict.fromkeys(found))
 
 
 def _as_written(given: str, guard: PathGuard) -> Path | None:

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,9 +26,13 @@ from tools.wording import listed
 
 READ_ONLY_ERRORS = ("Read-only file system", "Operation not permitted")
 TEST_COMMANDS = {"package.json": "npm test", "Cargo.toml": "cargo test", "go.mod": "go test ./..."}
+# A fresh machine's Python has no pytest, so JARVIS brings one.
 PYTHON_TESTS = (
-    "if python3 -c 'import pytest' 2>/dev/null; then python3 -m pytest -q --tb=short; else python3 -m unittest; fi"
+    "if python3 -c 'import pytest' 2>/dev/null; then python3 -m pytest -q --tb=short\n"
+    "elif grep -rqs --include='test*.py' unittest.TestCase .; then python3 -m unittest\n"
+    f"else {shlex.quote(sys.executable)} -m pytest -q --tb=short; fi"
 )
+GIT_IS_READ_ONLY = "No command can change .git. Use git_change to commit, branch or stash."
 GIT_VIEWS = {
     "status": "status --short --branch",
     "diff": "diff HEAD --stat --patch",
@@ -47,7 +52,7 @@ def run_command(
 
     def act() -> Result:
         result = _result(_run(context, command, folder, [], network=False))
-        if result.ok or not any(error in result.text for error in READ_ONLY_ERRORS):
+        if result.ok or result.found or not any(error in result.text for error in READ_ONLY_ERRORS):
             return result
         # Nothing but its scratch folder was touched, so it is safe to run again.
         again = {"command": command, "folder": context.paths.show(folder), "writes": True}
@@ -177,6 +182,8 @@ def _result(finished: Finished) -> Result:
     output = finished.output.rstrip() or "(no output)"
     if finished.stopped:
         return Result(f"The command was stopped: {finished.stopped}.\n{output}", ok=False)
+    if finished.exit_code and "/.git/" in output and any(error in output for error in READ_ONLY_ERRORS):
+        return Result(f"{output}\n{GIT_IS_READ_ONLY}", ok=False, found=["git_change"])
     return Result(
         f"Exit code {finished.exit_code}.\n{output}" if finished.exit_code else output, ok=not finished.exit_code
     )

@@ -1,11 +1,14 @@
 """What a tool is given to work with."""
 
+import math
 import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Protocol
+
+from langchain_core.messages import BaseMessage
 
 from guards.approvals import Entry
 from guards.models.settings import Mode
@@ -19,9 +22,11 @@ from memory.routines import Routines
 from memory.store import Memory
 from memory.transcript import Thread
 from memory.words import stems
+from persona.instructions import Instructions
 from persona.tone import Tone
 from tools.browser.session import Browser
 from tools.desktop.operator import Desk
+from tools.jobs.parts import FinishedParts
 from tools.long_results import LongResults
 from tools.mail.calendar import Calendar
 from tools.mail.mailbox import Mailbox
@@ -73,6 +78,13 @@ class Services:
     find_tools: Callable[[str, str], Awaitable[Sequence[tuple[str, str]]]]
     """The names and descriptions of an agent's tools that fit some words."""
     now: Callable[[], datetime]
+    allow: Callable[[Path], None]
+    instructions: Instructions
+    parts: FinishedParts
+    ask_model: Callable[[list[BaseMessage], str | None], Awaitable[BaseMessage]]
+    """One of the owner's own: that which is named, or else the backbone."""
+    part_tokens: int
+    """How much of a text it can take at once, with room to write as much again."""
     long_results: LongResults = field(default_factory=LongResults)
 
 
@@ -102,6 +114,15 @@ class Context:
     """The agents that the request may be handed to."""
     from_owner: bool = False
     """Whether the call is from the table of commands, and not from a model."""
+    attachment: str = ""
+    model: str | None = None
+    """The owner's choice for this request."""
+    said: str = ""
+    """The owner's own words in this request. A routine has none."""
+    seconds_left: float = math.inf
+    tokens_left: float = math.inf
+    tell: Callable[[str], None] = lambda _: None
+    """Shows progress to the owner."""
     abandon: threading.Event = field(default_factory=threading.Event)
     """Set when the owner cancels the request."""
 

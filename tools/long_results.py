@@ -44,9 +44,11 @@ def how_to_go_on(number: int, start: int, text: str) -> str:
 
 
 def page_of(text: str, start: int, limit: int) -> str:
-    """It ends with a whole line, if one ends near enough."""
+    """It ends with a whole paragraph, line, sentence or word, if one ends near enough."""
     page = text[start : start + limit * MOST_CHARACTERS_A_TOKEN]
     while (size := tokens.count(page)) > limit:
         page = page[: len(page) * limit * 19 // (size * 20)]
-    line_end = page.rfind("\n") + 1
-    return page[:line_end] if start + len(page) < len(text) and line_end > len(page) // 2 else page
+    if start + len(page) == len(text):
+        return page
+    ends = (page.rfind(mark) + len(mark) for mark in ("\n\n", "\n", ". ", "。", " ") if mark in page)
+    return page[: next((end for end in ends if end > len(page) // 2), None)]

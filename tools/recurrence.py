@@ -65,6 +65,22 @@ def rule_of(parts: Parts, now: datetime) -> tuple[str, str]:
     return "\n".join(rules), f"{meaning} at {' and '.join(f'{each:%H:%M}' for each in times)}"
 
 
+def at_other_times(rule: str, meaning: str, times: str) -> tuple[str, str]:
+    """The same days."""
+    *start, first = rule.splitlines()[: 1 + rule.startswith("DTSTART")]
+    if "BYHOUR" not in first:
+        raise BadInput(f"It repeats {meaning}, at no time of day. Give a new `repeat` too.")
+    new = sorted({readings[0] for readings in when.times_of(times)})
+    rules = [re.sub(r"BYHOUR=\d+;BYMINUTE=\d+", f"BYHOUR={each.hour};BYMINUTE={each.minute}", first) for each in new]
+    return "\n".join(
+        [*start, *rules]
+    ), f"{meaning.partition(' at ')[0]} at {' and '.join(f'{each:%H:%M}' for each in new)}"
+
+
+def is_by_elapsed_time(repeat: str) -> bool:
+    return _interval(repeat)[1] in ("minute", "hour")
+
+
 def _interval(repeat: str) -> tuple[int, str]:
     """Its unit is empty if it names days instead."""
     found = re.fullmatch(INTERVAL, repeat)

@@ -116,12 +116,8 @@ def list_reminders(context: Context) -> Plan:
 @tool(Risk.SCHEDULE)
 async def cancel_reminder(context: Context, which: Which) -> Plan:
     """Cancel a timer or a reminder."""
-    services, every = context.services, await _numbered(context)
-    texts = {number: _text(each) for number, each in every.items()}
-    lines = {number: _line(number, each, services.now()) for number, each in every.items()}
-    in_errors = {number: private_line(number, each) or lines[number] for number, each in every.items()}
-    numbers = choose(which, texts, in_errors, "timer or reminder")
-    chosen, described = [every[number] for number in numbers], listed([lines[number] for number in numbers])
+    services, meant = context.services, await reminders_meant(context, which)
+    chosen, described = meant.values(), listed([_line(number, each, services.now()) for number, each in meant.items()])
 
     async def act() -> Result:
         for each in chosen:
@@ -131,16 +127,27 @@ async def cancel_reminder(context: Context, which: Which) -> Plan:
     return Plan(f"Cancel:\n{described}", act)
 
 
+async def reminders_meant(context: Context, which: str) -> dict[str, Reminder | Routine]:
+    every, now = await _numbered(context), context.services.now()
+    texts = {number: text_of(each) for number, each in every.items()}
+    lines = {number: private_line(number, each) or _line(number, each, now) for number, each in every.items()}
+    return {number: every[number] for number in choose(which, texts, lines, "timer or reminder")}
+
+
 async def _numbered(context: Context) -> dict[str, Reminder | Routine]:
     """The two stores count apart, so a repeating one's number has an R."""
     once = {str(each.id): each for each in await context.services.reminders.all()}
     return {**once, **{f"R{each.id}": each for each in await context.services.routines.all() if each.reminder}}
 
 
-def _text(reminder: Reminder | Routine) -> str:
+def text_of(reminder: Reminder | Routine) -> str:
     return (reminder.reminder or "") if isinstance(reminder, Routine) else reminder.text
 
 
 def _line(number: str, reminder: Reminder | Routine, now: datetime) -> str:
-    due = reminder.schedule if isinstance(reminder, Routine) else moment_in_words(reminder.due, now)
-    return f"{_text(reminder)}, {due} (number {number})"
+    due = (
+        reminder.schedule + ", paused" * reminder.paused
+        if isinstance(reminder, Routine)
+        else moment_in_words(reminder.due, now)
+    )
+    return f"{text_of(reminder)}, {due} (number {number})"

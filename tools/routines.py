@@ -57,10 +57,7 @@ def list_routines(context: Context) -> Plan:
 async def cancel_routine(context: Context, which: Which) -> Plan:
     """Cancel a routine."""
     routines = context.services.routines
-    every = {str(each.id): each for each in await routines.all()}
-    texts = {number: f"{each.request}, {each.schedule}" for number, each in every.items()}
-    lines = {number: private_line(number, each) or _line(each) for number, each in every.items()}
-    chosen = [every[number] for number in choose(which, texts, lines, "routine")]
+    chosen = await routines_meant(context, which)
     described = listed([_line(each) for each in chosen])
 
     async def act() -> Result:
@@ -69,6 +66,13 @@ async def cancel_routine(context: Context, which: Which) -> Plan:
         return with_labels(f"Cancelled:\n{described}", chosen)
 
     return Plan(f"Cancel:\n{described}", act)
+
+
+async def routines_meant(context: Context, which: str) -> list[Routine]:
+    every = {str(each.id): each for each in await context.services.routines.all()}
+    texts = {number: f"{each.request}, {each.schedule}" for number, each in every.items()}
+    lines = {number: private_line(number, each) or _line(each) for number, each in every.items()}
+    return [every[number] for number in choose(which, texts, lines, "routine")]
 
 
 def choose(which: str, texts: Mapping[str, str], lines: Mapping[str, str], noun: str) -> list[str]:
@@ -124,4 +128,4 @@ def with_labels(text: str, routines: Sequence[Routine]) -> Result:
 
 
 def _line(routine: Routine) -> str:
-    return f"{routine.request}, {routine.schedule} (number {routine.id})"
+    return f"{routine.request}, {routine.schedule}{', paused' * routine.paused} (number {routine.id})"

@@ -22,6 +22,12 @@ class Result:
     """Those of the private or untrusted content that it holds."""
     found: Sequence[str] = ()
     """The names of tools that the model is shown from now on."""
+    for_owner: str = ""
+    """Given to the owner whole, in place of a reply."""
+    tokens: int = 0
+    """What it had a model read and write."""
+    is_partial: bool = False
+    """It stopped at the job's budget, and goes on from there when it is called again."""
 
 
 @dataclass(frozen=True)

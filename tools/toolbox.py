@@ -7,16 +7,36 @@ from pathlib import Path
 
 from guards.errors import BadInput
 from persona.agents import OWN
-from tools import assistant, commands, forgetting, memory, reminders, routines, screen, steering, system, undo
+from tools import (
+    assistant,
+    commands,
+    forgetting,
+    git,
+    instructions,
+    memory,
+    place,
+    reminders,
+    rescheduling,
+    routines,
+    screen,
+    steering,
+    system,
+    undo,
+)
 from tools.browser import steps as browsing
 from tools.desktop import steps
-from tools.files import arranging, reading, tables, writing
+from tools.files import arranging, reading, sorting, tables, writing
+from tools.jobs import applying, planning
 from tools.mail import agenda, messages
 from tools.tool import Tool
 from tools.web import pages, search
 
-# These were free for the owner's tools in the first release, so theirs wins or is given a prefix.
-LATER_NAMES, LOOPS_NAMES = ("query_table",), ("find_tools", "hand_over", "read_result")
+# These were free for the owner's tools in the first release. Theirs wins, or is given a prefix if the loop needs ours.
+LATER_NAMES = ("query_table",)
+PREFIXED_NAMES = (
+    "find_tools hand_over read_result allow_folder apply_to_each sort_files set_plan git_change list_changes "
+    "change_reminder snooze_reminder change_routine control_routine add_instruction list_instructions drop_instruction"
+).split()
 
 
 def built_in_tools() -> dict[str, Tool]:
@@ -41,6 +61,13 @@ def built_in_tools() -> dict[str, Tool]:
         steps,
         steering,
         undo,
+        place,
+        sorting,
+        applying,
+        planning,
+        git,
+        rescheduling,
+        instructions,
     )
     return {each.name: each for module in modules for each in vars(module).values() if isinstance(each, Tool)}
 
@@ -58,7 +85,7 @@ def load_tools(owners: Path) -> dict[str, Tool]:
         ]
         raise BadInput(f"{owners}{''.join(lines[-1:])}: {type(error).__name__}: {error}. Correct it.") from None
     for each in (each for each in defined.values() if isinstance(each, Tool)):
-        if each.name in LOOPS_NAMES:
+        if each.name in PREFIXED_NAMES:
             tools[OWN + each.name] = replace(each, name=OWN + each.name)
             continue
         if each.name in LATER_NAMES:

@@ -1,28 +1,35 @@
 """Undoing the last thing that was done."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from guards.approvals import Approvals, Entry
 from guards.errors import NotFound
 from guards.risk import Risk
-from guards.undo.reverting import revert
+from guards.spelling import folded
+from guards.undo.journal import Change
+from guards.undo.reverting import revert, split
 from tools.context import Context
 from tools.reminders import cancel_reminder, set_reminder
 from tools.tool import Plan, Tool, tool
 from tools.when import in_zone_of
-from tools.wording import listed
+from tools.wording import amount, listed, some
 
 # After this long, the owner may not remember what "undo" would reverse.
 FRESH = timedelta(hours=1)
+MOST_JOBS = 10
+HOW_TO_CHOOSE = 'Say "undo job N" or "undo change N". Add `only "*.mp3"` for a part of one.'
 
 
 @tool(Risk.HARMLESS)
-async def undo(context: Context) -> Plan:
-    """Reverse the last thing that you did."""
+async def undo(context: Context, only: str = "", job: int = 0, change: int = 0) -> Plan:
+    """Reverse the last thing that you did, or `only` the files that fit a pattern such as *.mp3."""
+    if only or job or change:
+        return replace(await asyncio.to_thread(_of_files, context, only, job, change), asks=not context.from_owner)
     last = await context.services.last_change(context.thread_id)
     tasks = {change.task for change in await asyncio.to_thread(context.services.journal.changes)}
     # An action's id begins with its request's.
@@ -52,14 +59,65 @@ async def _set_by(action: Entry, context: Context) -> list[str]:
     ]
 
 
-def _of_files(context: Context) -> Plan:
-    """The latest task of this conversation, or of any if this one has changed nothing."""
-    journal, show = context.services.journal, context.paths.show
-    every = journal.changes()
-    if not every:
+@tool(Risk.READ)
+def list_changes(context: Context) -> Plan:
+    """List the changes to files that can be undone, with the numbers that `undo` takes."""
+
+    def act() -> str:
+        jobs = list(_jobs(context.services.journal.changes()).items())[::-1]
+        lines = []
+        for number, changes in jobs[:MOST_JOBS]:
+            lines.append(f"- Job {number}, {datetime.fromisoformat(changes[0].time):%d %B %H:%M}")
+            lines += [f"  - Change {each.number}: {_in_words(each, context)}" for each in changes]
+        lines += [f"- and {amount(len(jobs) - MOST_JOBS, 'older job')}, found by a file's name"] * (
+            len(jobs) > MOST_JOBS
+        )
+        return "\n".join([*lines, "", HOW_TO_CHOOSE]) if jobs else "There is nothing to undo."
+
+    return Plan("List what can be undone", act)
+
+
+def _in_words(change: Change, context: Context) -> str:
+    show, items = context.paths.show, change.before | change.after
+    deeds = [f"moved {show(Path(old))} to {show(Path(new))}" for old, new in change.moves]
+    for name in [name for name, item in items.items() if item.kind != "folder"] or ([] if deeds else items):
+        verb = "made" if name not in change.before else "changed" if name in change.after else "removed"
+        deeds.append(f"{verb} {show(Path(name))}")
+    return some(deeds, 3)
+
+
+def _jobs(every: Sequence[Change]) -> dict[int, list[Change]]:
+    """By the number of their last change, oldest first."""
+    by_task: dict[str, list[Change]] = {}
+    for change in every:
+        by_task[change.task] = [*by_task.pop(change.task, ()), change]
+    return {changes[-1].number: changes for changes in by_task.values()}
+
+
+def _chosen(context: Context, only: str, job: int, number: int) -> list[tuple[Change, Change | None]]:
+    """Each with what stays of it. By default the latest job that fits, of this conversation or else of any."""
+    if not (every := context.services.journal.changes()):
         raise NotFound("There is nothing to undo.")
-    latest = next((change for change in reversed(every) if change.thread_id == context.thread_id), every[-1])
-    changes = [change for change in every if change.task == latest.task]
+    jobs = sorted(_jobs(every).values(), key=lambda changes: changes[-1].thread_id == context.thread_id)
+    pattern = folded(only if "*" in only else f"*{only}*")
+
+    def is_meant(path: Path) -> bool:
+        return fnmatchcase(folded(path), f"*/{pattern}") if "/" in only else fnmatchcase(folded(path.name), pattern)
+
+    for changes in reversed(jobs):
+        if job in (0, *(each.number for each in changes)):
+            wanted = (each for each in changes if number in (0, each.number))
+            parts = (
+                split(each, is_meant) if only and each.finished else (None if only else each, None) for each in wanted
+            )
+            if found := [(part, rest) for part, rest in parts if part]:
+                return found
+    raise NotFound('No change that can be undone fits that. "What can be undone?" lists them.')
+
+
+def _of_files(context: Context, only: str = "", job: int = 0, number: int = 0) -> Plan:
+    journal, show, chosen = context.services.journal, context.paths.show, _chosen(context, only, job, number)
+    changes, latest = [change for change, _ in chosen], chosen[-1][0]
     items = {name: item for change in changes for name, item in (change.after | change.before).items()}
     moved = [source for change in changes for source, _ in change.moves]
     names = [
@@ -73,7 +131,7 @@ def _of_files(context: Context) -> Plan:
     def act() -> str:
         for change in unfinished:
             journal.finish(change, only_known=True)
-        left = [show(path) for change in reversed(changes) for path in revert(journal, change)]
+        left = [show(path) for change, rest in reversed(chosen) for path in revert(journal, change, rest)]
         done = [name for name in names if name not in left]
         parts = [f"Undone, and as before again:\n{listed(done)}"] if done else []
         if left:

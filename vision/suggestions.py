@@ -32,7 +32,7 @@ def wording(trouble: Trouble, vocative: str) -> str:
 
 class Suggestions:
     def __init__(
-        self, settings: ScreenSettings, vocative: str, keepsakes: Keepsakes, now: Callable[[], datetime]
+        self, settings: ScreenSettings, vocative: Callable[[], str], keepsakes: Keepsakes, now: Callable[[], datetime]
     ) -> None:
         self._settings, self._vocative, self._keepsakes, self._now = settings, vocative, keepsakes, now
         self._latest: Suggestion | None = None
@@ -55,7 +55,7 @@ class Suggestions:
             return None
         self._keepsakes.note_offer(trouble.identity)
         self._quiet_for(self._settings.minutes_between_suggestions)
-        self._latest = Suggestion(wording(trouble, self._vocative), trouble, self._now())
+        self._latest = Suggestion(wording(trouble, self._vocative()), trouble, self._now())
         return self._latest
 
     def meaning_of(self, text: str) -> Answer | None:

@@ -82,13 +82,17 @@ class Ollama:
     async def version(self) -> str:
         return str((await self._request("GET", "/api/version"))["version"])
 
+    async def names(self) -> list[str]:
+        # Read raw, since the Python client drops `remote_host`.
+        listing = (await self._request("GET", "/api/tags")).get("models") or []
+        self._tags = {canonical(tag.get("name") or tag["model"]): tag for tag in listing}
+        self._tags_read_at = time.monotonic()
+        return [tag.get("name") or tag["model"] for tag in listing]
+
     async def find(self, name: str) -> Installed:
         key = canonical(name)
         if key not in self._tags or time.monotonic() - self._tags_read_at > INVENTORY_SECONDS:
-            # Read raw, since the Python client drops `remote_host`.
-            listing = (await self._request("GET", "/api/tags")).get("models") or []
-            self._tags = {canonical(tag.get("name") or tag["model"]): tag for tag in listing}
-            self._tags_read_at = time.monotonic()
+            await self.names()
         if key not in self._tags:
             raise NotInstalled(name)
         tag = self._tags[key]

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage
 from pydantic import BaseModel, ValidationError
 
 from guards.errors import ModelError, ServerDown
@@ -124,6 +125,15 @@ class Registry:
         with suppress(ModelError):
             return self._deployments.is_weak(await self._likely_own(request))
         return False
+
+    async def window_of(self, request: ModelRequest) -> int:
+        """The context window of the owner's own model for a request."""
+        is_large = bool(await self.large_model(request))
+        return self.settings.large_context_tokens if is_large else self.settings.context_tokens
+
+    async def answer(self, messages: Messages, model: str | None) -> BaseMessage:
+        """With no tools, from one of the owner's own models."""
+        return await self.chat_model(ModelRequest(model=model), Listener()).ainvoke(messages)
 
     async def can_see(self, request: ModelRequest) -> bool:
         return "vision" in (await self._likely_own(request)).capabilities

@@ -37,7 +37,8 @@ MAC_NETWORK = """\
 (allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd"))"""
 NO_SANDBOX = (
     "Commands need a sandbox, and this machine has none that works. "
-    "On Linux, install bubblewrap (`sudo apt install bubblewrap`), and allow it user namespaces."
+    "On Linux, `jarvis setup` gets bubblewrap. Where only the system's own may make user namespaces, as on Ubuntu, "
+    "run `sudo apt install bubblewrap`."
 )
 
 

@@ -3,8 +3,9 @@
 import os
 import shutil
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -13,10 +14,10 @@ from guards.undo.copies import Copies, Item, Items
 from guards.undo.journal import Change, Journal
 
 
-def revert(journal: Journal, change: Change) -> list[Path]:
+def revert(journal: Journal, change: Change, rest: Change | None = None) -> list[Path]:
     """Undo one change, and give the paths that were left alone because they have changed again since.
 
-    Their old content is put beside them, so neither version is lost.
+    Their old content is put beside them, so neither version is lost. `rest` takes its place in the journal.
     """
     copies, left = journal.copies, []
     journal.set_aside(change)
@@ -34,8 +35,29 @@ def revert(journal: Journal, change: Change) -> list[Path]:
     for name in sorted(change.before):
         if _bring_back(copies, Path(name), change.before[name], change.after.get(name)) != Path(name):
             left.append(Path(name))
-    journal.discard(change)
+    journal.save(rest) if rest else journal.discard(change)
     return list(dict.fromkeys(left))
+
+
+def split(change: Change, is_meant: Callable[[Path], bool]) -> tuple[Change | None, Change | None]:
+    """The part that touches the files meant, and the rest. A folder that it made is in both, and goes when empty."""
+    moves = [move for move in change.moves if any(is_meant(Path(name)) for name in move)]
+    files = {name for name, item in (change.before | change.after).items() if item.kind != "folder"}
+    meant = {name for name in files if is_meant(Path(name))} | {target for _, target in moves}
+    above = {str(parent) for name in meant for parent in Path(name).parents}
+
+    def part(moves: list[list[str]], has: Callable[[str], bool]) -> Change:
+        before, after = (
+            {name: item for name, item in side.items() if has(name)} for side in (change.before, change.after)
+        )
+        return replace(change, moves=moves, before=before, after=after)
+
+    if not meant:
+        return None, change
+    others = [move for move in change.moves if move[1] not in meant]
+    if not (others or files - meant):
+        return change, None
+    return part(moves, lambda name: name in meant or name in above), part(others, lambda name: name not in meant)
 
 
 def put_back_removed(journal: Journal, change: Change, now: Items, earlier: Sequence[Change]) -> list[Path]:

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,22 +14,25 @@ from guards.audit import Audit
 from guards.control import Control
 from guards.errors import JarvisError, Refused, file_trouble
 from guards.labels import Label
-from guards.models.messages import labels_of
-from guards.paths import PathGuard
+from guards.models.messages import labels_of, record_of
+from guards.paths import GuardLoader, PathGuard
 from guards.permission_log import PermissionLog
 from guards.policy import Policy
 from guards.risk import COVERED_BY_A_GRANT, Risk, Situation
+from memory.routines import ROUTINE
 from nodes import window
-from nodes.action import plans
+from nodes.action import grants, plans
+from nodes.action.grants import Grant, Grants
 from nodes.action.naming import is_named
 from nodes.action.undoably import act_undoably, outcome_of
-from nodes.agent.toolset import colleagues
-from nodes.events import current_thread
+from nodes.agent.toolset import FOR_EVERY_AGENT, colleagues
+from nodes.budget import spent
+from nodes.events import current_thread, emit
 from nodes.state import Call, State
 from persona.agents import Agent
 from tools.context import Context, Services
 from tools.mcp.servers import McpServers
-from tools.steering import STEERING, read_result
+from tools.steering import STEERING
 from tools.tool import Plan, Result, Tool
 from tools.web.search import search_web
 
@@ -42,8 +45,8 @@ class Prepared:
     plan: Plan
     risk: Risk
     proposal: Proposal
-    grants: Sequence[Path]
-    """The folders that approving it would grant."""
+    grant: Grant
+    """What approving it would allow besides."""
     confirmations: int
     """Its own, or those of the plan that it was shown in."""
 
@@ -58,7 +61,7 @@ class ToolExecutor:
     tools: Mapping[str, Tool]
     agents: Mapping[str, Agent]
     services: Services
-    load_guard: Callable[[], tuple[Policy, PathGuard]]
+    load_guard: GuardLoader
     approvals: Approvals
     audit: Audit
     permission_log: PermissionLog
@@ -66,15 +69,20 @@ class ToolExecutor:
     disk: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held from the last look at the paths until the action ends, so that no other action swaps one between."""
 
-    async def permissions(self) -> tuple[Policy, PathGuard]:
+    @property
+    def grants(self) -> Grants:
+        return Grants(self.approvals)
+
+    async def permissions(self, cwd: str = "") -> tuple[Policy, PathGuard]:
         """A change is logged before anything is done under it."""
-        policy, paths = await asyncio.to_thread(self.load_guard)
+        policy, paths = await asyncio.to_thread(self.load_guard, cwd)
         await self.permission_log.note(policy, paths.workspace)
         return policy, paths
 
     async def context(self, state: State) -> Context:
-        policy, paths = await self.permissions()
         thread_id, request = current_thread(), state["messages"][-1]
+        policy, paths = await self.permissions(window.cwd_of(request))
+        limits, used = self.services.settings, spent(state)
         has_profile = bool(await asyncio.to_thread(self.services.profile))
         return Context(
             self.services,
@@ -93,18 +101,24 @@ class ToolExecutor:
             agent=(agent := self.agents[state["route"]["agent"]]).name,
             colleagues=colleagues(self.agents, agent, state),
             from_owner=bool(state["route"]["command"]),
+            attachment=record_of(request).get("context", ""),
+            model=record_of(request).get("model"),
+            said=window.owners_words(request) * (not thread_id.startswith(ROUTINE)),
+            seconds_left=limits.job_minutes * 60 - used["seconds"],
+            tokens_left=limits.job_tokens - used["tokens"],
+            tell=lambda text: emit("notice", text=text),
         )
 
     def tool_for(self, name: str, state: State) -> Tool:
         agent, from_owner = self.agents[state["route"]["agent"]], state["route"]["command"] == name
         usable = [each for each in agent.all_tools if from_owner or not self.tools[each].owner_only]
-        if name not in (*usable, *STEERING, read_result.name) and not self.mcp.may_use(agent, name):
+        if name not in (*usable, *STEERING, *FOR_EVERY_AGENT) and not self.mcp.may_use(agent, name):
             raise Refused(f"{agent.name} has no tool called {name[:60]}. Use one that is offered, or find_tools.")
         if (needed := self.tools[name].needs) and needed in self.services.off:
             raise Refused(self.services.off[needed])
         return self.tools[name]
 
-    async def prepare(self, call: Call, state: State) -> Prepared:
+    async def prepare(self, call: Call, state: State, *, in_a_plan: bool = False) -> Prepared:
         """Judge a call as things stand now. Raises if it may not or cannot be done."""
         await self.mcp.refresh()
         tool, context = self.tool_for(call["tool"], state), await self.context(state)
@@ -115,7 +129,11 @@ class ToolExecutor:
             raise Refused(_in_words(error)) from None
         level = plan.risk or tool.risk
         touched = [*plan.changes, *(source for source, _ in plan.moves)]
-        outside = [path for path in touched if not any(map(path.is_relative_to, context.granted))]
+        by_project = level is Risk.WRITING_COMMAND or self.agents[state["route"]["agent"]].project_work
+        granted = context.granted + (
+            () if by_project else await self.grants.for_files_only(context.thread_id, context.step)
+        )
+        outside = [path for path in touched if not any(map(path.is_relative_to, granted))]
         control = self.services.desk.control
         situation = Situation(
             untrusted=Label.UNTRUSTED in _labels_in(state),
@@ -130,36 +148,50 @@ class ToolExecutor:
         required = risk.confirmations(level, context.policy.confirmations, situation)
         given = await plans.confirmations_given(self.approvals, context.thread_id, call, _fingerprint(plan), level)
         required = 0 if given >= required else required
-        grants: list[Path] = []
-        by_project = level is Risk.WRITING_COMMAND or self.agents[state["route"]["agent"]].project_work
-        if required and by_project and level in COVERED_BY_A_GRANT:
-            grants = sorted({await asyncio.to_thread(context.paths.project_of, path) for path in outside})
-        granting = _grant_wording(context, grants)
+        grant = Grant()
+        if required and level in COVERED_BY_A_GRANT:
+            is_each_wanted = (
+                call.get("by_weak_model") or situation.previews_everything or context.policy.confirmations.write
+            )
+            if by_project:
+                grant = await asyncio.to_thread(grants.for_projects, context.paths, outside)
+            elif not (is_each_wanted or plan.asks or situation.replayed):
+                grant = await asyncio.to_thread(grants.for_files, context.paths, plan, outside)
+        granting = "" if in_a_plan else grant.offer(context.paths)
         preview, fingerprint = plan.preview + granting, _fingerprint(plan, granting)
         notes = [_control_wording(control, context.task) * plan.controls, plan.wider.offer if plan.wider else ""]
         shown = f"{preview}\n\n{' '.join(filter(None, notes))}".rstrip()
         asked = (call["id"], context.thread_id, tool.name, call["arguments"], shown, fingerprint, required)
         proposal = Proposal(*asked, wider=plan.wider.phrase if plan.wider else "")
-        return Prepared(context, plan, level, proposal, grants, required or given)
+        return Prepared(context, plan, level, proposal, grant, required or given)
 
     async def prepare_plan(self, first: Prepared, state: State) -> Proposal | None:
         """The leading calls as one question, if there are several and any of them needs asking.
 
         It ends before a call that can't be judged yet, which may depend on those before it.
         """
-        parts: list[Proposal] = []
-        for call in state["calls"]:
+        parts, places = list[Proposal](), list[Path]()
+        for call in state["calls"] if state["calls"][1:] else ():
             if "plan" in call or call["tool"] not in self.tools or not plans.can_be_planned(self.tools[call["tool"]]):
                 break
             try:
-                prepared = await self.prepare(call, state) if parts else first
+                prepared = await self.prepare(call, state, in_a_plan=True)
             except JarvisError:
                 break
-            if prepared.grants or prepared.plan.destination or prepared.plan.network:
+            if (
+                (prepared.grant.has_commands and prepared.grant.places)
+                or prepared.plan.destination
+                or prepared.plan.network
+            ):
                 break
             parts.append(prepared.proposal)
+            places += prepared.grant.places
         needs_asking = len(parts) > 1 and any(each.required for each in parts)
-        return plans.proposal_for(state["calls"][0], parts) if needs_asking else None
+        return (
+            plans.proposal_for(state["calls"][0], parts, grants.of_places(places), first.context.paths)
+            if needs_asking
+            else None
+        )
 
     async def _has_acted_in_another_run(self, call: Call, state: State, context: Context) -> bool:
         own = {each["id"] for each in (*state["actions"], call)}
@@ -178,13 +210,12 @@ class ToolExecutor:
         if prepared.needs_ledger and not await self.approvals.start(proposal):
             return None
         details = {"action": proposal.id, "arguments": proposal.arguments, "confirmations": prepared.confirmations}
-        details |= {"granted": list(map(str, prepared.grants))} if prepared.grants else {}
+        details |= {"granted": list(map(str, prepared.grant.places))} if prepared.grant.places else {}
         try:
             await self.audit.write("started", proposal.tool, context.thread_id, details)
             if destination := prepared.plan.destination or "the network" * prepared.plan.network:
                 await self.audit.write("sent", proposal.tool, context.thread_id, details | {"destination": destination})
-            for folder in prepared.grants:
-                await self.approvals.grant(context.thread_id, context.step, folder)
+            await self.grants.give(context.thread_id, context.step, prepared.grant)
             if prepared.plan.controls:
                 self.services.desk.control.begin(context.thread_id, context.task)
             if prepared.plan.wider and (entry := await self.approvals.get(proposal.id)) and entry.widened:
@@ -211,16 +242,6 @@ def _labels_in(state: State) -> set[str]:
     summary = state.get("summary")
     groups = [*map(labels_of, state["messages"]), *(action["labels"] for action in state["actions"])]
     return set(labels.merge(*groups, state["draft"]["labels"], summary["labels"] if summary else ()))
-
-
-def _grant_wording(context: Context, folders: Sequence[Path]) -> str:
-    names = " and ".join(
-        "the workspace" if each == context.paths.workspace else f"`{context.paths.show(each)}`" for each in folders
-    )
-    return (
-        f"\n\nThis also lets me edit files and run writing commands in {names} until this request ends. "
-        "You get one diff and one undo; deleting still asks."
-    ) * bool(folders)
 
 
 def _control_wording(control: Control, task: str) -> str:

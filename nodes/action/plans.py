@@ -3,10 +3,13 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from guards.approvals import ATTEMPTED, Approvals, Proposal
+from guards.paths import PathGuard
 from guards.risk import Risk
+from nodes.action.grants import Grant
 from nodes.state import Call
 from tools.tool import Tool
 
@@ -19,19 +22,27 @@ def plan_id(first: Call) -> str:
 
 def can_be_planned(tool: Tool) -> bool:
     """Changes to files and reminders. Whatever leaves the machine or works the desktop is shown by itself."""
-    return tool.risk is Risk.SCHEDULE or (tool.risk is not Risk.READ and bool(tool.parameters.paths))
+    return tool.risk is Risk.SCHEDULE or (
+        tool.risk is not Risk.READ and any(each.access != "read" for each in tool.parameters.paths.values())
+    )
 
 
-def proposal_for(first: Call, parts: Sequence[Proposal]) -> Proposal:
+def proposal_for(first: Call, parts: Sequence[Proposal], grant: Grant, paths: PathGuard) -> Proposal:
+    calls = [{"tool": each.tool, "arguments": each.arguments} for each in parts]
     return Proposal(
         id=plan_id(first),
         thread_id=parts[0].thread_id,
         tool="+".join(dict.fromkeys(each.tool for each in parts)),
-        arguments={"calls": [{"tool": each.tool, "arguments": each.arguments} for each in parts]},
-        preview="\n\n".join([f"{len(parts)} changes, in this order:", *(each.preview for each in parts)]),
+        arguments={"calls": calls} | ({"grants": list(map(str, grant.places))} if grant.places else {}),
+        preview="\n\n".join([f"{len(parts)} changes, in this order:", *(each.preview for each in parts)])
+        + grant.offer(paths),
         fingerprint=" ".join(f"{_digest(each.id, each.tool, each.arguments)}={each.fingerprint}" for each in parts),
         required=max(each.required for each in parts),
     )
+
+
+def planned_grant(plan: Proposal) -> Grant:
+    return Grant(list(map(Path, plan.arguments.get("grants", ()))))
 
 
 async def confirmations_given(approvals: Approvals, thread_id: str, call: Call, fingerprint: str, risk: Risk) -> int:

@@ -1,10 +1,12 @@
 """The steps of the action graph: check, confirm as often as the risk demands, then act at most once."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from uuid import NAMESPACE_OID, uuid5
 
 from guards import labels
@@ -13,20 +15,23 @@ from guards.errors import JarvisError, NotFound, StoreError
 from guards.labels import Label
 from guards.models import tokens
 from guards.models.messages import labels_of
+from guards.paths import Outside
 from guards.risk import Risk
 from memory.transcript import Message, Origin, Transcript
 from nodes import window
 from nodes.action import confirm
 from nodes.action.executor import ToolExecutor
-from nodes.action.plans import plan_id
+from nodes.action.plans import plan_id, planned_grant
 from nodes.agent.calls import new_call, with_results
+from nodes.budget import spent
 from nodes.events import current_thread, emit, has_the_token
-from nodes.state import Action, ActionState, Answer, Outcome, Update
+from nodes.state import Action, ActionState, Answer, Call, Outcome, Update
 from tools.context import Context
+from tools.place import allow_folder
 from tools.steering import read_result
 from tools.tool import Result
 
-RESULT_TOKENS, OWNERS_RESULT_TOKENS = 1500, 20_000
+RESULT_TOKENS, OWNERS_RESULT_TOKENS, PROBLEM_TOKENS = 1500, 20_000, 300
 CHANGED_MEANWHILE = "The files changed while I waited, so none of that was done."
 NEEDS_THE_TOKEN = "Confirming needs the token. Answer in `jarvis console`, or send the Authorization header."
 ENDINGS: dict[Stage, tuple[Outcome, str]] = {
@@ -60,6 +65,8 @@ class ActionSteps:
         except StoreError:
             raise
         except JarvisError as error:
+            if isinstance(error, Outside) and (offer := await self._offer_to_allow(state, error.path)):
+                return {"calls": [offer, *state["calls"]], "pending": None, "answer": None, "ready": False}
             for each in (call["id"], plan_id(call)):
                 await approvals.cancel(current_thread(), each)
             return await self._not_done(state, "failed" if isinstance(error, NotFound) else "refused", str(error))
@@ -72,12 +79,21 @@ class ActionSteps:
             return {"pending": None, "answer": None, "ready": True}
         return await self._ask(state, entry)
 
+    async def _offer_to_allow(self, state: ActionState, path: Path) -> Call | None:
+        """Once in a request, for a path in the folder that the owner is in."""
+        folder = (await self.executor.context(state)).paths.unallowed
+        was_offered = any(each["tool"] == allow_folder.name for each in state["actions"])
+        if was_offered or not (folder and path.is_relative_to(folder)):
+            return None
+        return _following(state["calls"][0], new_call(state["messages"][-1], [], allow_folder.name, {}))
+
     async def _check_plan(self, state: ActionState, plan: Proposal) -> Update:
         """Once it is approved, its calls come back one by one, and each is judged again."""
         approvals = self.executor.approvals
         entry = await approvals.propose(plan)
         if entry.stage is Stage.APPROVED:
             await approvals.start(plan)
+            await self.executor.grants.give(current_thread(), str(state["messages"][-1].id), planned_grant(plan))
         elif entry.stage not in ATTEMPTED:
             return await self._ask(state, entry)
         count = len(plan.arguments["calls"])
@@ -105,6 +121,7 @@ class ActionSteps:
             raise
 
     async def _judge_and_perform(self, state: ActionState, started: list[Context]) -> Update:
+        began = time.monotonic()
         async with AsyncExitStack() as holding:
             await holding.enter_async_context(self.executor.disk)
             try:
@@ -118,7 +135,9 @@ class ActionSteps:
         if result is None:
             return {}
         changed = prepared.risk not in (Risk.READ, Risk.FETCH)
-        return self._concluded(state, "done" if result.ok else "failed", result, ran=True, changed=changed)
+        update = self._concluded(state, "done" if result.ok else "failed", result, ran=True, changed=changed)
+        read = result.tokens + tokens.count(update["actions"][-1]["result"])
+        return update | {"spent": spent(state, seconds=time.monotonic() - began, tokens=read)}
 
     async def _take(self, state: ActionState, answer: Answer) -> None:
         approvals = self.executor.approvals
@@ -176,12 +195,18 @@ class ActionSteps:
             rest = f"\n{self.executor.services.long_results.hold(request, whole, text, marked)}"
             found.append(read_result.name)
         action = Action(**call, outcome=outcome, result=text, labels=marked, changed=changed, found=found, rest=rest)
-        emit("action", tool=action["tool"], arguments=action["arguments"], outcome=outcome)
+        action["for_owner"], action["is_partial"] = result.for_owner, result.is_partial
+        problem = {"problem": tokens.clip(text, PROBLEM_TOKENS)} if outcome == "failed" else {}
+        emit("action", tool=action["tool"], arguments=action["arguments"], outcome=outcome, **problem)
         actions = [*state["actions"], action]
         if result.then:
-            following = new_call(state["messages"][-1], [*actions, *waiting], *result.then)
-            waiting = [following | {"call_id": call["call_id"]} if "call_id" in call else following, *waiting]
+            waiting = [_following(call, new_call(state["messages"][-1], [*actions, *waiting], *result.then)), *waiting]
         elif outcome != "done":
             waiting = []  # The calls after it may count on it: a move, and then a delete of the folder left behind.
         update = {"actions": actions, "calls": waiting, "pending": None, "answer": None, "ready": False}
         return update if waiting else update | {"steps": with_results(state.get("steps", []), actions)}
+
+
+def _following(call: Call, other: Call) -> Call:
+    """Its result is part of the answer to the model's call."""
+    return other | {"call_id": call["call_id"], "by_weak_model": call["by_weak_model"]} if "call_id" in call else other

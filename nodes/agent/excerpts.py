@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +12,7 @@ from langchain_core.messages import BaseMessage
 from guards.errors import JarvisError
 from guards.labels import Label
 from guards.models.messages import Part, human, part_of, record_of, with_record
-from guards.paths import PathGuard
-from guards.policy import Policy
+from guards.paths import GuardLoader
 from nodes.agent.file_ranking import PLAINLY_NEAR, Excerpt, FileRanker, best_passage
 from nodes.state import Passage
 from persona import prompts
@@ -81,13 +80,14 @@ def _plain(name: str) -> str:
 class ExcerptReader:
     """Reads the files that a model picks from the map. It reaches only those that the map could have shown."""
 
-    load_guard: Callable[[], tuple[Policy, PathGuard]]
+    load_guard: GuardLoader
     ranker: FileRanker
+    cwd: str = ""
 
     async def nearest(self, query: str) -> list[str]:
         """The name of the file that plainly fits, if one does."""
         with suppress(JarvisError):
-            _, guard = await asyncio.to_thread(self.load_guard)
+            _, guard = await asyncio.to_thread(self.load_guard, self.cwd)
             ranked = await self.ranker.best(query, (await asyncio.to_thread(survey, guard)).files, (), guard)
             return [each.name for each, score in ranked[:1] if score >= PLAINLY_NEAR]
         return []
@@ -95,7 +95,7 @@ class ExcerptReader:
     async def imported_by(self, name: str, excerpt: BaseMessage) -> list[str]:
         """The other files of its language and project that it names."""
         with suppress(JarvisError):
-            _, guard = await asyncio.to_thread(self.load_guard)
+            _, guard = await asyncio.to_thread(self.load_guard, self.cwd)
             source, text = Path(name), "\n".join(lines_of(excerpt))
             project = source.parent.parent if len(source.parts) > 2 else source.parent
             files = (Path(guard.show(each)) for each in (await asyncio.to_thread(survey, guard)).files)
@@ -109,7 +109,7 @@ class ExcerptReader:
         return []
 
     def _read(self, names: Sequence[str], request: str, with_rows: bool) -> list[BaseMessage]:
-        policy, guard = self.load_guard()
+        policy, guard = self.load_guard(self.cwd)
         if policy.confirmations.read:
             return []
         ends = {_plain(Path(name).name) for name in names}

@@ -23,17 +23,19 @@ _FILES = {"files": {"type": "array", "items": {"type": "string"}, "maxItems": MO
 _ACTION = {"type": "string", "enum": [*structured.ALL_ACTIONS, structured.OTHER]}
 _ACTIONS = {"actions": {"type": "array", "items": _ACTION, "minItems": 1, "maxItems": MOST_ACTIONS}}
 _SOURCE = {"type": "string", "enum": list(structured.ALL_SOURCES)}
+_WHEN = {"when": {"type": "string", "pattern": "^(in|on|at|every) [ -!#-Z_-z]{1,60}$"}}
 SCHEMA = {
     "anyOf": [
         _schema([structured.CHANGE], _ACTIONS | _FILES),
         # As a field that any change may have, it is filled in for half of them.
         _schema([structured.CONDITIONAL], {"if": _WORDS} | _ACTIONS | _FILES),
-        _schema([structured.REMINDER], {"when": {"type": "string", "pattern": "^(in|on|at|every) [ -!#-Z_-z]{1,60}$"}}),
+        _schema([structured.REMINDER], _WHEN),
         _schema([structured.QUESTION], {"files": _FILES["files"] | {"minItems": 1}}),
         _schema([structured.QUESTION], {"files": _FILES["files"] | {"maxItems": 0}, "source": _SOURCE}),
         _schema([structured.NOTHING], _FILES),
     ]
 }
+WITH_RESCHEDULING = {"anyOf": [*SCHEMA["anyOf"], _schema([structured.RESCHEDULE], _WHEN)]}
 
 
 class Intent(BaseModel, populate_by_name=True):
@@ -57,6 +59,8 @@ class Intent(BaseModel, populate_by_name=True):
                 return intent.model_copy(update={"kind": structured.QUESTION, "condition": ""})
             if intent.kind in structured.KINDS:
                 return intent
+            if intent.kind == structured.RESCHEDULE:
+                return intent.model_copy(update={"kind": structured.CHANGE, "actions": [structured.RESCHEDULE]})
             if intent.kind == structured.CONDITIONAL:
                 return intent.model_copy(update={"kind": structured.CHANGE})
         return cls()
@@ -74,6 +78,10 @@ class Intent(BaseModel, populate_by_name=True):
         """Those for what it named, beyond files."""
         tools = (*map(structured.ERRANDS.get, self.actions), structured.SOURCES.get(self.source))
         return [each for each in tools if each]
+
+    @property
+    def job_tools(self) -> list[str]:
+        return [structured.JOBS[each] for each in self.actions if each in structured.JOBS] * self.wants_a_change
 
     @property
     def parts_of_time(self) -> tuple[str, ...]:
@@ -97,4 +105,4 @@ class Intent(BaseModel, populate_by_name=True):
 
     @property
     def needs_files(self) -> bool:
-        return self.kind in (structured.CHANGE, structured.QUESTION)
+        return self.kind in (structured.CHANGE, structured.QUESTION) and not self.job_tools

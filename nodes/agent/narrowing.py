@@ -15,6 +15,7 @@ from nodes.agent.excerpts import excerpts_in, has_headings, is_whole, lines_of
 from nodes.agent.intent import Intent
 from nodes.agent.structured_prompt import MOST_CALLS, Function, is_common
 from persona import structured
+from persona.agents import EVERYDAY_TOOLS, JOB_TOOLS
 from tools.browser.steps import browse, fill_field, follow_link, press_button, read_open_page
 from tools.commands import run_command
 from tools.files.arranging import delete_file
@@ -22,6 +23,7 @@ from tools.files.tables import is_table, query_table
 from tools.files.writing import append_file, edit_file
 from tools.mail.messages import read_mail, send_draft
 from tools.reminders import list_reminders, set_reminder
+from tools.rescheduling import change_reminder
 from tools.settings import Service
 from tools.steering import STEERING, hand_over
 from tools.tool import Tool
@@ -35,7 +37,8 @@ PATHS = {"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems"
 ONE_TRY = (delete_file.name, set_reminder.name)
 # These take what an earlier result gave, which it would make up.
 LATER_TOOLS = (read_mail, send_draft, read_open_page, follow_link, fill_field, press_button)
-LATER_ARGUMENTS = ("page", "reply_to_number")
+LATER_ARGUMENTS = ("page", "reply_to_number", "job", "change")
+ONLY_IF_NAMED = {*structured.JOBS.values(), *JOB_TOOLS} - set(EVERYDAY_TOOLS)
 
 
 def only_changes(tool: Tool) -> bool:
@@ -55,6 +58,7 @@ class Offer:
     listed: Sequence[Function] = ()
     """Those that the prompt describes. The same list at every step stays in the prompt cache."""
     must_open_a_page: bool = False
+    must_call: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,10 @@ class Narrowing:
     def __call__(self, functions: Sequence[Function]) -> Offer:
         if any(each.name in ONE_TRY and each.status == "error" for each in self._results):
             return Offer()
+        named = [self._with_arguments(each) for each in functions if each["name"] in self.intent.job_tools[:1]]
+        if named and all(each.status == "error" for each in self._results):
+            return Offer(named, named, must_call=not self._results)
+        functions = [each for each in functions if each["name"] not in ONLY_IF_NAMED]
         opening = self._openers(functions)
         allowed = opening or [self._with_arguments(each) for each in functions if self._suits(each)]
         more = [] if all(map(is_common, allowed)) else [each for each in functions if not is_common(each)]
@@ -145,6 +153,8 @@ class Narrowing:
             fields = self._for_editing(fields)
         if name == set_reminder.name and (parts := self.intent.parts_of_time):
             fields = {key: fields[key] for key in ("text", *parts)}
+        if name == change_reminder.name:
+            fields = {key: fields[key] for key in ("which", *(self.intent.parts_of_time or ("day", "time")))}
         if name == run_command.name and self.intent.kind != structured.CHANGE:
             del fields["writes"]
         return function | {"parameters": function["parameters"] | {"properties": fields}}

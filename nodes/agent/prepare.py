@@ -2,7 +2,7 @@
 
 import asyncio
 import platform
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,12 +12,12 @@ from guards.models import tokens
 from guards.models.calls import ModelRequest
 from guards.models.messages import Part
 from guards.models.registry import Registry
-from guards.paths import PathGuard
-from guards.policy import Policy
+from guards.paths import GuardLoader, PathGuard
 from nodes import window
 from nodes.action.naming import occurs_in
 from nodes.agent.excerpts import MOST_EXCERPTS, as_passage
 from nodes.agent.file_ranking import NEAR_ENOUGH, PLAINLY_NEAR, Excerpt, FileRanker
+from nodes.agent.place import guides, whereabouts
 from nodes.agent.toolset import Toolset
 from nodes.reply import ReplyBuffer
 from nodes.routing.words import excerpt
@@ -25,9 +25,11 @@ from nodes.state import Passage, State, Update
 from persona import prompts
 from persona.agents import DEFAULT_AGENT, Agent
 from persona.responses import ResponseType
+from tools.commands import run_command
 from tools.desktop.steps import press_keys
 from tools.files.reading import read_file
 from tools.files.survey import Survey, survey
+from tools.place import allow_folder
 from tools.web.search import search_web
 
 MAP_TOKENS = 450
@@ -42,7 +44,7 @@ class PrepareStep:
     toolset: Toolset
     ranker: FileRanker
     registry: Registry
-    load_guard: Callable[[], tuple[Policy, PathGuard]]
+    load_guard: GuardLoader
     place: str
 
     async def __call__(self, state: State) -> Update:
@@ -57,17 +59,20 @@ class PrepareStep:
             passages.append(Passage(text=prompts.keyboard(SYSTEM), part=Part.INSTRUCTION.value, labels=[]))
         if read_file.name in self.agent.all_tools:
             try:
-                passages += await self._about_files(state)
+                policy, guard = await asyncio.to_thread(self.load_guard, window.cwd_of(request))
+                passages += await self._about_files(state, guard, may_read=not policy.confirmations.read)
+                tools += [allow_folder.name] * bool(guard.unallowed)
+                if guard.unallowed and read_file.name in self.agent.tools:
+                    reply.notice(f'I may not use {guard.unallowed}. Say "allow this folder" to change that.', once=True)
             except Refused as error:
                 if read_file.name in self.agent.tools:
                     reply.notice(str(error))
         return reply.update() | {"tools": tools, "passages": passages}
 
-    async def _about_files(self, state: State) -> list[Passage]:
+    async def _about_files(self, state: State, guard: PathGuard, *, may_read: bool) -> list[Passage]:
         """A weak model guesses at what it isn't shown, so it is shown more, whatever the route."""
         route, request = state["route"], excerpt(state["messages"][-1].text)
         is_weak = await self.registry.is_weak(ModelRequest(self.agent.role, route["complexity_score"]))
-        policy, guard = await asyncio.to_thread(self.load_guard)
         known = await asyncio.to_thread(survey, guard)
         named = {path for path in known.files if path.suffix and occurs_in(path.name, request)}
         ranked = await self.ranker.best(request, known.files, named, guard)
@@ -78,15 +83,17 @@ class PrepareStep:
             # "Change that" has no word of the file that the last answer came from.
             earlier = _leading(await self.ranker.best(before, known.files, (), guard), PLAINLY_NEAR)[:1]
             best = [*best[: MOST_EXCERPTS - 1], *(each for each in earlier if each not in best[: MOST_EXCERPTS - 1])]
-        if not (best or named or works_with_files or route.get("sure") is False):
+        if not (best or named or works_with_files or guard.here or guard.unallowed or route.get("sure") is False):
             return []
         first = [*named, *(each.path for each, _ in ranked)]
         folders = Passage(text=_map_of(known, first, guard), part=Part.FOLDER.value, labels=[Label.TOOL.value])
         # A file's text is untrusted, so each change that follows it is previewed. A plain order should not pay that.
         is_an_errand = route["response_type"] == ResponseType.TASK_CONFIRMATION and self.agent.name == DEFAULT_AGENT
-        is_spared = policy.confirmations.read or (not is_weak and (named or is_an_errand))
+        is_spared = not may_read or (not is_weak and (named or is_an_errand))
         shown = [] if is_spared else best[:MOST_EXCERPTS]
-        return [folders, *await asyncio.to_thread(list, map(as_passage, shown))]
+        is_guided = may_read and not {read_file.name, run_command.name}.isdisjoint(self.agent.tools)
+        guidance = await asyncio.to_thread(guides, guard) if is_guided else []
+        return [folders, *guidance, *await asyncio.to_thread(list, map(as_passage, shown))]
 
 
 def _leading(ranked: Sequence[tuple[Excerpt, float]], least: float) -> list[Excerpt]:
@@ -111,5 +118,4 @@ def _map_of(known: Survey, first: Sequence[Path], guard: PathGuard) -> str:
     shown = sorted(line for path, line in lines.items() if path not in implied)
     if unseen := sum(path not in lines and path not in implied for path in known.paths):
         shown.append(f"[{'' if known.is_whole else 'Over '}{unseen:,} more. Use list_files or search_files.]")
-    shown += [f"{root}/ may be used too" for root in (*guard.writable_roots[1:], *guard.read_only_roots)]
-    return prompts.folder_map(shown or ["(none yet)"], SYSTEM)
+    return prompts.folder_map([*(shown or ["(none yet)"]), *whereabouts(guard)], SYSTEM)

@@ -24,7 +24,8 @@ def model_request(agent: Agent, state: State, usual_mode: Mode) -> ModelRequest:
     if mode is None or (mode == "online" and options.get("forked")):
         mode = usual_mode
     score, spoken = state["route"]["complexity_score"], window.is_spoken(request)
-    return ModelRequest(agent.role, score, online=mode == "online", spoken=spoken, model=options.get("model"))
+    model = options.get("model") or record_of(request).get("model")
+    return ModelRequest(agent.role, score, online=mode == "online", spoken=spoken, model=model)
 
 
 def with_tool_rules(opening: list[BaseMessage]) -> list[BaseMessage]:

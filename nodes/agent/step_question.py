@@ -92,7 +92,7 @@ class StepQuestion:
     @property
     def _needed(self) -> Sequence[Function]:
         """The tools of which it must call one, since an answer would be a guess."""
-        if self.offer.must_open_a_page:
+        if self.offer.must_open_a_page or self.offer.must_call:
             return self.offer.allowed
         if self.intent.kind != structured.QUESTION or not self._has_nothing:
             return []

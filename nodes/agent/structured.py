@@ -30,12 +30,16 @@ from nodes.agent.narrowing import Narrowing, Offer, only_changes, results_in
 from nodes.agent.step_question import StepQuestion, tool_query
 from nodes.agent.structured_prompt import CHOICE, choice_of, current, plain, prefix
 from persona import structured
+from tools.jobs.applying import apply_to_each
 from tools.reminders import set_reminder
+from tools.rescheduling import change_reminder
 from tools.steering import find_tools
 from tools.tool import Tool
 from tools.when import GRAMMARS, split
 
 ASKED_TOKENS = 200
+# Each with the argument that is not a part of its time.
+TIMED = {set_reminder.name: "text", change_reminder.name: "which"}
 Step = dict[str, Any]
 
 
@@ -49,6 +53,7 @@ class StructuredToolsModel(AsyncChatModel):
     """The tools that `find_tools` can give."""
     is_a_guess: bool = False
     """Whether the router was unsure of the agent."""
+    has_reminders: bool = False
 
     @classmethod
     def around(cls, toolbox: Mapping[str, Tool], model: GuardedModel, **fields: Any) -> "StructuredToolsModel":
@@ -110,7 +115,8 @@ class StructuredToolsModel(AsyncChatModel):
         yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off))
 
     async def _intent(self, opening: list[BaseMessage]) -> Intent:
-        answer = await self.model.ainvoke(opening, schema=intents.SCHEMA, max_tokens=intents.TOKENS)
+        schema = intents.WITH_RESCHEDULING if self.has_reminders else intents.SCHEMA
+        answer = await self.model.ainvoke(opening, schema=schema, max_tokens=intents.TOKENS)
         return Intent.read(after_thinking(answer.text))
 
     def _could_run_at_once(self, step: Step, messages: Sequence[BaseMessage], request: str) -> bool:
@@ -139,7 +145,9 @@ class StructuredToolsModel(AsyncChatModel):
     def _respelt(self, name: str, arguments: dict[str, Any], known: Collection[str]) -> dict[str, Any]:
         """It tends to write my_list.txt for the "my list.txt" that it has just been shown."""
         paths = self.toolbox[name].parameters.paths if name in self.toolbox else {}
-        existing = (key for key, kind in paths.items() if kind.what == "file" and isinstance(arguments.get(key), str))
+        existing = (
+            key for key, kind in paths.items() if kind.what in ("file", "files") and isinstance(arguments.get(key), str)
+        )
         return arguments | {key: respelt(arguments[key], known) for key in existing}
 
     def _ending(self, step: Step, intent: Intent, messages: list[BaseMessage], is_cut_off: bool) -> AIMessageChunk:
@@ -147,8 +155,10 @@ class StructuredToolsModel(AsyncChatModel):
         if intent.actions == [structured.RENAME]:
             calls = [(name, _in_place(arguments)) for name, arguments in calls]
         # In copying its phrase into parts, it drops a "pm" or a date.
-        if [name for name, _ in calls] == [set_reminder.name] and (parts := split(intent.when.lower(), GRAMMARS)):
-            calls = [(name, {"text": arguments.get("text", "")} | parts) for name, arguments in calls]
+        if len(calls) == 1 and calls[0][0] in TIMED and (parts := split(intent.when.lower(), GRAMMARS)):
+            calls = [(name, {TIMED[name]: arguments.get(TIMED[name], "")} | parts) for name, arguments in calls]
+        # It could only pass a long result on by writing it out again.
+        calls = [(name, given | {"show": True} if name == apply_to_each.name else given) for name, given in calls]
         if step.get("calls") and not calls:
             raise BadReply(f"{self.name} asked for a tool in a form that I can't read. Try other words.")
         tools = [self.toolbox[name] for name, _ in calls if name in self.toolbox]
@@ -157,7 +167,8 @@ class StructuredToolsModel(AsyncChatModel):
             "intent": intent.model_dump(),
             "wants_a_change": intent.wants_a_change and (intent.only_changes_files or not has_run),
             # Asked to go on after a change, a weak model makes another, or tells of one that it never made.
-            "is_last": any(map(only_changes, tools)) and not any(each.repeatable for each in tools),
+            "is_last": (any(map(only_changes, tools)) or any(name in intent.job_tools for name, _ in calls))
+            and not any(each.repeatable for each in tools),
         }
         return AIMessageChunk(
             content="",

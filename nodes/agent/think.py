@@ -1,8 +1,9 @@
 """The step in which an agent's model answers, or calls tools."""
 
 import asyncio
-from collections.abc import Callable
-from dataclasses import dataclass
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -11,20 +12,25 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from guards.errors import ModelError
 from guards.models.calls import Listener
+from guards.models.fitting import size
 from guards.models.messages import human, with_record
 from guards.models.registry import Registry
 from guards.models.text_calls import new_id
+from guards.settings import ActionSettings
 from memory.transcript import Transcript
 from nodes.agent import claims
 from nodes.agent.calls import new_call, without_repeats
+from nodes.agent.condensing import condensed
 from nodes.agent.excerpts import ExcerptReader
 from nodes.agent.prompt import guidance, model_request, prompt_for, with_tool_rules
 from nodes.agent.structured import StructuredToolsModel
 from nodes.agent.structured_prompt import choice_of
 from nodes.agent.toolset import Toolset
+from nodes.budget import limit_reached, spent
 from nodes.events import current_thread
 from nodes.reply import ReplyBuffer, reply_message
 from nodes.state import Call, State, Update
+from nodes.window import cwd_of
 from persona import prompts
 from persona.agents import Agent
 from persona.core import Persona
@@ -46,15 +52,17 @@ class ThinkStep:
     read_excerpts: ExcerptReader
     transcript: Transcript
     switch: ModeSwitch
-    max_steps: int
+    limits: ActionSettings
+    has_reminders: Callable[[], Awaitable[bool]]
     now: Callable[[], datetime]
 
     async def __call__(self, state: State) -> Update:
         reply = ReplyBuffer(state["draft"] | {"text": ""}, state.get("told", []))
         wanted: Update = {"calls": []}
+        began = time.monotonic()
         try:
             if not self._is_over(state, reply):
-                wanted |= await self._next(state, reply)
+                wanted |= _going_on(state) or await self._next(state, reply)
         except ModelError as error:
             reply.draft["error"] = str(error)
         except asyncio.CancelledError:
@@ -62,28 +70,42 @@ class ThinkStep:
             if reply.shown:
                 await self.transcript.add(current_thread(), [reply_message(state, reply.draft, self.now())])
             raise
-        return reply.update() | wanted
+        written = size(*wanted.get("steps", ())[-1:]) * bool(wanted["calls"])
+        return (
+            reply.update() | wanted | {"spent": spent(state, steps=1, seconds=time.monotonic() - began, tokens=written)}
+        )
 
     def _is_over(self, state: State, reply: ReplyBuffer) -> bool:
         """With no more from the model, the record speaks for itself."""
         if not state["actions"]:
             return False
         last, asked = state["actions"][-1], [each for each in state.get("steps", ()) if isinstance(each, AIMessage)]
-        if last["outcome"] in ENDS_THE_TURN or not (asked or last["tool"] == look_at_screen.name):
+        if (
+            last["outcome"] in ENDS_THE_TURN
+            or last.get("for_owner")
+            or not (asked or last["tool"] == look_at_screen.name)
+        ):
             return True
         if last["outcome"] == "done":
             is_handed_over = last["tool"] == hand_over.name and last["arguments"]["agent"] != self.agent.name
             # A reply after forgetting could only say the words again.
             if is_handed_over or last["tool"] == forget.name or (asked and choice_of(asked[-1]).get("is_last")):
                 return True
-        if is_out := len(asked) >= self.max_steps:
-            reply.notice(f"I stopped after {self.max_steps} steps, the most for one request. Ask again to go on.")
-        return is_out
+        if limit := limit_reached(state, self.limits):
+            reply.notice(f"I stopped after {limit}, the most for one go.")
+            reply.draft["unfinished"] = True
+        return bool(limit)
 
     async def _next(self, state: State, reply: ReplyBuffer) -> Update:
-        is_weak = await self.registry.is_weak(model_request(self.agent, state, self.switch.mode))
+        request = model_request(self.agent, state, self.switch.mode)
+        kept: Update = {}
+        # A second prompt would cost a weak model its cache, which takes minutes to fill.
+        if not (is_weak := await self.registry.is_weak(request)) and state.get("steps"):
+            window = await self.registry.window_of(request)
+            kept["steps"] = await condensed(state["steps"], state["messages"][-1].text, window, self.registry)
+            state = state | {"steps": kept["steps"]}
         tools = self.toolset.shown(self.agent, state, is_weak=is_weak)
-        return await self._decide(state, await self._prompt(state), tools, reply)
+        return kept | await self._decide(state, await self._prompt(state), tools, reply)
 
     async def _prompt(self, state: State) -> list[BaseMessage]:
         opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
@@ -123,12 +145,24 @@ class ThinkStep:
         wrap = partial(
             StructuredToolsModel.around,
             self.toolset.tools,
-            read_excerpts=self.read_excerpts,
+            read_excerpts=replace(self.read_excerpts, cwd=cwd_of(state["messages"][-1])),
+            has_reminders=await self.has_reminders(),
             findable=[each.name for each in self.toolset.findable(self.agent)],
             is_a_guess=is_a_guess,
         )
         answer = await self.registry.chat_model(request, listener, wrap).bind_tools(tools).ainvoke(messages, **options)
         return with_record(answer, group=answer.id, labels=sorted(listener.source.labels if listener.source else ()))
+
+
+def _going_on(state: State) -> Update:
+    """A call that the budget cut short is made again, in its place among the steps."""
+    if not (state["actions"] and (last := state["actions"][-1]).get("is_partial")):
+        return {}
+    steps = list(state["steps"])
+    while steps[-1].type == "tool":
+        steps.pop()
+    call = new_call(state["messages"][-1], state["actions"], last["tool"], last["arguments"])
+    return {"calls": [call | {"call_id": last["call_id"], "by_weak_model": last["by_weak_model"]}], "steps": steps}
 
 
 def _calling(state: State, answer: AIMessage) -> Update:

@@ -8,8 +8,9 @@ from typing import Any
 from guards.models import tokens
 from nodes.agent.tool_ranking import ToolRanker
 from nodes.state import State
-from persona.agents import EVERYDAY_TOOLS, Agent
+from persona.agents import EVERYDAY_TOOLS, JOB_TOOLS, Agent
 from tools.mcp.servers import McpServers
+from tools.place import allow_folder
 from tools.settings import Service
 from tools.steering import find_tools, hand_over, read_result
 from tools.tool import Tool
@@ -21,6 +22,8 @@ NEAR_ENOUGH = 0.45
 # A built-in tool is seldom wanted outside its own agent, and showing one costs the prompt cache.
 NEAR_ENOUGH_TO_BORROW = 0.8
 MOST_HANDOVERS = 2
+# Each is shown only when it is needed.
+FOR_EVERY_AGENT = (read_result.name, allow_folder.name)
 # A weak model reads a signature in place of a schema, so more tools fit.
 SIGNATURES_PER_SCHEMA = 2
 
@@ -64,7 +67,7 @@ class Toolset:
 
     def shown(self, agent: Agent, state: State | None = None, *, is_weak: bool = False) -> list[dict[str, Any]]:
         """What stays the same between requests comes first. What doesn't fit the window can still be found."""
-        everyday = [name for name in EVERYDAY_TOOLS if name in agent.all_tools]
+        everyday = [name for name in (*EVERYDAY_TOOLS, *(() if is_weak else JOB_TOOLS)) if name in agent.all_tools]
         found = [name for each in state["actions"] for name in each.get("found", ())] if state else []
         used = [each.name for each in state["messages"][-8:] if each.type == "tool" and each.name] if state else []
         chosen = [*found, *agent.tools, *(state.get("tools", ()) if state else ()), *used]
@@ -88,11 +91,11 @@ class Toolset:
         return kept
 
     def _spare(self, agent: Agent) -> list[Tool]:
-        always = (*EVERYDAY_TOOLS, *agent.tools)
+        always = (*EVERYDAY_TOOLS, *JOB_TOOLS, *agent.tools)
         return self._usable(agent, [name for name in (*agent.spare_tools, *self.mcp.tools) if name not in always])
 
     def _usable(self, agent: Agent, names: Sequence[str]) -> list[Tool]:
-        own = {*agent.all_tools, read_result.name}
+        own = {*agent.all_tools, *FOR_EVERY_AGENT}
         tools = (self.tools[name] for name in dict.fromkeys(names) if name in own or self.mcp.may_use(agent, name))
         return [tool for tool in tools if not tool.owner_only and tool.needs not in self.off]
 

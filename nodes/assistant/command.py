@@ -31,14 +31,14 @@ class CommandStep:
 
     async def __call__(self, state: State) -> Update:
         request, draft, name = state["messages"][-1], state["draft"].copy(), str(state["route"]["command"])
-        command = find_command(request.text)
+        command, vocative = find_command(request.text), await asyncio.to_thread(self.persona.vocative)
         if not command or name in TURNED_DOWN:
-            draft["text"] = TURNED_DOWN[name].format(self.persona.vocative)
+            draft["text"] = TURNED_DOWN[name].format(vocative)
         elif name == "status":
             draft["text"] = await self.status.describe(spoken=window.is_spoken(request))
             draft["labels"] = labels.merge(draft["labels"], [Label.PRIVATE])
         elif name in clock.CLOCK_COMMANDS:
-            draft["text"] = await asyncio.to_thread(clock.tell, command, self.now(), self.persona.vocative)
+            draft["text"] = await asyncio.to_thread(clock.tell, command, self.now(), vocative)
         else:
             return {"calls": [new_call(request, [], name, command.arguments)]}
         emit("token", text=draft["text"])

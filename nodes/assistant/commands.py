@@ -12,6 +12,12 @@ TABLE = {
     "date": r"what(?:s| is) (?:the|todays) date|what day is (?:it|today)|आज क्या तारीख़? है",
     "status": r"status",
     "undo": r"undo(?: that)?",
+    "list_changes": r"what can (?:be undone|i undo)",
+    "allow_folder": r"allow this folder",
+    "snooze_reminder": r"snooze(?: for (?P<span>\d{1,4} (?:minute|hour|day)s?))?",
+    "control_routine": r"(?P<action>pause|resume|run|skip) routine (?P<which>\d{1,9})",
+    "list_instructions": r"(?:list|show) my instructions",
+    "drop_instruction": r"drop instruction (?P<which>\d{1,9})",
     "set_reminder": r"set a timer for (?P<span>\d{1,4} (?:second|minute|hour)s?)",
     "list_reminders": r"(?:list|show) my (?:reminders|timers)",
     "cancel_reminder": r"cancel (?:reminder|timer) (?P<which>r?\d{1,9})",
@@ -35,6 +41,8 @@ WITH_TEXT = {
     "remember": r"remember that (?P<text>.*[^?])",
     "add_routine": r"add routine (?P<schedule>.{1,100}?): (?P<request>.+)",
     "forget": r"forget (?:that |(?=everything about ))(?P<what>.+)",
+    "add_instruction": r"add instruction: (?P<text>.+)",
+    "undo": r'undo(?= \S)(?: job (?P<job>\d{1,9})| change (?P<change>\d{1,9}))?(?: only "(?P<only>[^"]+)")?[.!]?',
 }
 ADDRESS = r"(?:(?:hey,? )?jarvis[,.!]? )?(?:please,? )?"
 COMMANDS = {name: re.compile(rf"{ADDRESS}(?:{form})(?: please)?") for name, form in TABLE.items()}
@@ -49,13 +57,13 @@ class Command(NamedTuple):
 def find_command(text: str) -> Command | None:
     for name, form in WITH_TEXT.items():
         if found := re.fullmatch(ADDRESS + form, text.strip(), re.IGNORECASE | re.DOTALL):
-            given = {key: value.rstrip(".!। ") for key, value in found.groupdict().items()}
+            given = {key: value.rstrip(".!। ") for key, value in found.groupdict().items() if value}
             return Command(name, given) if all(map(str.strip, given.values())) else None
     # Without its punctuation, ".5 hours" would be five.
     words = plain_words(text) if len(text) <= LONGEST_COMMAND and not re.search(r"[.,-]\d", text) else ""
     for name, pattern in COMMANDS.items():
         if found := pattern.fullmatch(words):
             given = {key: value for key, value in found.groupdict().items() if value}
-            timer = {"text": f"Timer: {given['span']}"} if "span" in given else {}
+            timer = {"text": f"Timer: {given['span']}"} if name == "set_reminder" else {}
             return Command(name, given | timer, bool(DEVANAGARI.search(text)))
     return None

@@ -18,7 +18,7 @@ from memory.store import Memory
 from nodes import window
 from nodes.action.executor import ToolExecutor
 from nodes.agent.warming import PromptCache
-from nodes.assistant.reports import account_of_changes, report
+from nodes.assistant.reports import account_of_changes, report, what_is_left
 from nodes.assistant.summaries import FOLD_WHEN_IDLE, FOLD_WITHOUT_MODEL, Summarizer
 from nodes.events import current_thread
 from nodes.reply import ReplyBuffer, reply_message
@@ -58,19 +58,31 @@ class RecordStep:
             reply.notice("That was long, so only its start and end stay in view for later questions.")
         kept[1:1] = _kept_steps(state.get("steps", []))
         folded = self._prepare_next(state, [*earlier, *kept])
-        return reply.update() | folded | {"messages": [*folded.get("messages", []), *kept]}
+        can_go_on = reply.draft.get("unfinished") or (reply.draft["error"] and state.get("steps"))
+        return (
+            reply.update()
+            | folded
+            | {"unfinished": request if can_go_on else None, "messages": [*folded.get("messages", []), *kept]}
+        )
 
     async def _account(self, state: State, reply: ReplyBuffer) -> str:
         """Add what the record says to what the model said, and end the task's grants. Gives the diff's part."""
         reply.shown, actions = reply.draft["text"], state["actions"]
         parts = [] if reply.shown and not reply.draft["error"] else [report(actions, self.executor.tools)]
+        if is_unfinished := reply.draft.get("unfinished"):
+            changed = [each for each in actions if each["changed"]]
+            parts = [report(changed, self.executor.tools), what_is_left(actions, state["messages"][-1].text)]
         last, changes = actions[-1], ""
+        # A write that was never confirmed may be asked for again.
+        if not (is_unfinished or reply.draft["error"] or last["outcome"] in ("expired", "failed")):
+            await self.executor.services.parts.erase(current_thread())
         if not parts and last["outcome"] != "done" and last["result"] not in reply.shown and "\n" not in last["result"]:
             reply.notice(last["result"])
         if any(each["changed"] for each in actions):
             with suppress(Refused):
                 changes = await asyncio.to_thread(account_of_changes, await self.executor.context(state))
-            await self.executor.approvals.end_grants(current_thread())
+            if not is_unfinished:
+                await self.executor.approvals.end_grants(current_thread())
         if addition := "\n\n".join(filter(None, (*parts, changes))):
             reply.text(f"\n\n{addition}" if reply.shown else addition)
         return changes

@@ -32,11 +32,13 @@ class Request:
     labels: list[str] = field(default_factory=list)
     picture: str | None = None
     """The name under which one is held in memory."""
+    cwd: str | None = None
+    model: str | None = None
 
     @classmethod
     def from_window(cls, message: AnyMessage) -> "Request":
         record = record_of(message)
-        names = ("agent", "channel", "context", "mode", "labels", "picture")
+        names = ("agent", "channel", "context", "mode", "labels", "picture", "cwd", "model")
         options = {name: record[name] for name in names if name in record}
         return cls(message.text if isinstance(message, HumanMessage) else "", **options)
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import takewhile
 
 from langchain_core.messages import AnyMessage, HumanMessage, RemoveMessage
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
-from guards import labels
+from guards import labels, phrases
 from guards.approvals import Approvals
 from guards.errors import BadInput
 from guards.labels import Label
@@ -63,6 +64,8 @@ class RouteStep:
             ),
         )
         await self.transcript.add(thread_id, [*_pasted(request, said), said])
+        if (job := state.get("unfinished")) and phrases.is_go_on(request.text) and not request.context:
+            return _going_on(state, job)
         if await self.approvals.cancel(thread_id):
             reply.notice(SUPERSEDED)
         if answer in ("no", "later"):
@@ -95,10 +98,22 @@ class RouteStep:
         return [window.to_window(shown)] if shown else []
 
     def _update(self, earlier: list[AnyMessage], request: Request, said: Message, route: Route) -> Update:
-        extra = {name: value for name, value in (("context", request.context), ("picture", request.picture)) if value}
+        extra = {name: value for name in ("context", "picture", "cwd", "model") if (value := getattr(request, name))}
         stamped = window.to_window(said, mode=request.mode, **extra)
         messages = [RemoveMessage(REMOVE_ALL_MESSAGES), *earlier, stamped]
         return {"messages": messages, "route": route} | no_work()
+
+
+def _going_on(state: State, job: AnyMessage) -> Update:
+    """As the same request, so that its steps, its grants and its one undo go on, and no action is repeated."""
+    before = takewhile(lambda each: each.id != job.id, state["messages"][:-1])
+    draft = new_draft() | {"labels": state["draft"]["labels"]}
+    return {
+        "messages": [RemoveMessage(REMOVE_ALL_MESSAGES), *before, job],
+        "draft": draft,
+        "unfinished": None,
+        "spent": None,
+    }
 
 
 def _taking_up(request: Request, offer: Suggestion) -> Request:

@@ -24,6 +24,7 @@ from persona import prompts
 from persona.agents import DEFAULT_AGENT, Agent
 from persona.responses import ResponseType
 from tools.mcp.servers import McpServers
+from tools.place import allow_folder
 
 TEAM_LEAD = "orchestrator"
 SCREEN_AGENT = "screen_vision_deep"
@@ -87,7 +88,7 @@ class Router:
         place = command.arguments.get("place") if command else None
         if not command or (place and not await asyncio.to_thread(clock.zone_of, place)):
             return None
-        if command.name in (*clock.CLOCK_COMMANDS, "status"):
+        if command.name in (*clock.CLOCK_COMMANDS, "status", allow_folder.name):
             holder: str | None = DEFAULT_AGENT
             kind = ResponseType.SYSTEM_STATUS if command.name == "status" else ResponseType.SIMPLE_FACT
         else:

@@ -113,7 +113,10 @@ class Foreman:
         draft["text"] = "\n\n".join(filter(None, (draft["text"] if has_words else "", record, draft["error"])))
         draft["labels"] = labels.merge(draft["labels"], *(each["labels"] for each in actions))
         is_done = not (
-            draft["error"] or ended_badly or (draft.get("undone") and not any(each["changed"] for each in actions))
+            draft["error"]
+            or ended_badly
+            or draft.get("unfinished")
+            or (draft.get("undone") and not any(each["changed"] for each in actions))
         )
         return Outcome(status="done" if is_done else "failed", draft=draft, actions=actions)
 

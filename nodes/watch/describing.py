@@ -77,11 +77,12 @@ class Describer:
             prompt = [*opening, *seen, human(prompts.DESCRIBE_SCREEN, Part.REQUEST)]
             description = (await self.registry.chat_model(request, listener).ainvoke(prompt)).text.strip()
         troubles = [each for pane in view.panes if not pane.is_chat for each in troubles_in(pane)[:1]]
+        vocative = await asyncio.to_thread(self.persona.vocative)
         return Description(
             description=description or await nothing_to_go_on(view, self.registry, request),
             app_detected=(front.window.app or "terminal" * front.is_terminal) if front else "",
             context=front.context if front and view.has_text else "",
             text=view.in_words,
-            suggestions=[wording(each, self.persona.vocative) for each in troubles if each.relevance >= CERTAIN],
+            suggestions=[wording(each, vocative) for each in troubles if each.relevance >= CERTAIN],
             model_used=listener.source.model if listener.source else NO_MODEL,
         )

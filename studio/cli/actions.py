@@ -41,13 +41,22 @@ def allow(
     say(f"Agents may now read{'' if read_only else ' and change'} {folder}. To take that back, edit {home.policy}.")
 
 
-def undo(as_json: AsJson = False) -> None:
+def undo(
+    listing: Annotated[bool, typer.Option("--list", help="Show what can be undone.")] = False,
+    job: Annotated[int, typer.Option(min=0, metavar="N", help="That job.")] = 0,
+    change: Annotated[int, typer.Option(min=0, metavar="N", help="That one change.")] = 0,
+    only: Annotated[str, typer.Option(metavar="PATTERN", help="Only the files that fit, such as '*.mp3'.")] = "",
+    as_json: AsJson = False,
+) -> None:
     """Put back the files as they were before the last task. Run it again to go further back."""
-    client = Client(Home.locate())
+    if (job and change) or max(job, change) >= 10**9 or '"' in only:
+        raise BadInput("Give one of --job and --change, from `jarvis undo --list`, and a pattern without quotes.")
+    which = f" job {job}" * bool(job) + f" change {change}" * bool(change) + f' only "{only}"' * bool(only)
+    client, message = Client(Home.locate()), "what can be undone" if listing else f"undo{which}"
     if as_json:
-        print_json(reply := client.post("/chat", message="undo"))
+        print_json(reply := client.post("/chat", message=message))
     else:
-        reply = until_answered(client, converse(client, message="undo"))
+        reply = until_answered(client, converse(client, message=message))
     raise typer.Exit(exit_code(reply))
 
 

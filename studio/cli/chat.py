@@ -4,13 +4,16 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 import typer
 
+from guards import phrases
 from guards.errors import BadInput, JarvisError, suggest
-from studio.cli import views
+from studio.cli import clipboard, mentions, views
 from studio.cli.output import Exit, complain, printable, remark, say
 from studio.cli.reply import converse, exit_code, show_text
 from studio.cli.routines import review_questions
@@ -19,7 +22,9 @@ from studio.setup.starters import OLD_BACKBONE, UPGRADE_NOTE
 
 SLASH_COMMAND = re.compile(r"(/[a-z]+)(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)
 MESSAGES_RECAPPED = 4
-KEYS = "Alt-Enter adds a line, Ctrl-C cancels a reply, Ctrl-D leaves. Start with @agent to choose who answers."
+NOTHING_YET = "Nothing has been said yet. Ask something first."
+AUTO = "auto"
+KEYS = "Alt-Enter adds a line, Ctrl-C cancels a reply, Ctrl-D leaves. @ completes a path, or at the start an agent."
 
 
 class Chat:
@@ -28,11 +33,19 @@ class Chat:
         self._thread_id = str(uuid4())
         self._history_is_stale = True
         self._screen: dict[str, Any] = {}
-        self._commands: dict[str, tuple[str, Callable[[str], None]]] = {
+        self._folders: list[Path] = []
+        self._agents: list[str] = []
+        self._model: str | None = None
+        self._last_sent: tuple[str, str] | None = None
+        self._commands: dict[str, tuple[str, Callable[[str], Exit | None]]] = {
             "/help": ("Show this list", self._help),
             "/new": ("Start a new conversation", self._new),
             "/threads": ("List the conversations", lambda _: views.threads(client.get("/threads", limit=15))),
             "/resume": ("Go on with a conversation: /resume ID", self._resume),
+            "/undo": ("Undo the last change. Also: /undo list, /undo job N, /undo *.mp3", self._undo),
+            "/retry": ("Send your last message again", self._retry),
+            "/copy": ("Copy the last reply", self._copy),
+            "/model": ("List the models, or choose one for this chat: /model NAME, /model auto", self._choose_model),
             "/replay": ("Show how the last reply was made", self._replay),
             "/approve": ("Answer what a routine is waiting for", lambda _: review_questions(client)),
             "/agents": ("List the agents", lambda _: views.agents(client.get("/agents"))),
@@ -61,16 +74,20 @@ class Chat:
             except KeyboardInterrupt:
                 if not interactive:
                     raise
-                remark("\rCancelled.")
+                remark('\rCancelled. "Go on" continues it.')
         return Exit.OK if interactive else result
 
     def _typing(self) -> Iterator[tuple[str, str]]:
-        from studio.cli.prompt import Prompt
+        from studio.cli.prompt import Prompt, WordsAndPaths
 
         with views.waiting("Starting"):
             status, agents = self._client.get("/status"), self._client.get("/agents")["agents"]
         completions = {name: meaning for name, (meaning, _) in self._commands.items()}
         completions |= {f"@{agent['name']}": agent["description"] for agent in agents}
+        self._agents = [agent["name"] for agent in agents]
+        with suppress(JarvisError, OSError):
+            self._folders = [Path.cwd(), Path(self._client.get("/security/policy")["workspace"])]
+        completer = WordsAndPaths(completions, self._folders)
         remark(f"JARVIS · {status['models'][0]['name']} · {status['mode']} · /help for commands")
         if status["models"][0]["name"] == OLD_BACKBONE:
             remark(UPGRADE_NOTE)
@@ -81,7 +98,7 @@ class Chat:
         while True:
             say("")
             if self._history_is_stale:
-                prompt = Prompt(self._client.get("/typed")["typed"][::-1], completions, self._screen_mark)
+                prompt = Prompt(self._client.get("/typed")["typed"][::-1], completer, self._screen_mark)
                 self._history_is_stale = False
             try:
                 yield prompt.read()
@@ -109,12 +126,49 @@ class Chat:
             name = command[1].lower()
             if name not in self._commands:
                 raise BadInput(f"There is no command {name}. {suggest(name, self._commands)}")
-            self._commands[name][1](command[2] or "")
-        elif typed:
-            reply = converse(self._client, message=typed, context=pasted, thread_id=self._thread_id)
-            self._history_is_stale = any(action["tool"] == "forget" for action in reply["actions"])
-            return exit_code(reply)
-        return Exit.OK
+            return self._commands[name][1](command[2] or "") or Exit.OK
+        if typed and not phrases.is_answer(typed):
+            self._last_sent = typed, pasted
+        return self._send(typed, pasted) if typed else Exit.OK
+
+    def _send(self, typed: str, pasted: str = "") -> Exit:
+        message = mentions.with_paths(typed, self._folders, self._agents)
+        reply = converse(self._client, message=message, context=pasted, thread_id=self._thread_id, model=self._model)
+        self._history_is_stale = any(action["tool"] == "forget" for action in reply["actions"])
+        return exit_code(reply)
+
+    def _undo(self, which: str) -> Exit:
+        if which == "list":
+            return self._send("what can be undone")
+        return self._send(f"undo {which}" if re.match(r"$|(job|change) \d", which) else f'undo only "{which}"')
+
+    def _retry(self, _: str) -> Exit:
+        if not self._last_sent:
+            raise BadInput(NOTHING_YET)
+        return self._send(*self._last_sent)
+
+    def _copy(self, _: str) -> None:
+        self._require_a_conversation()
+        replies = [
+            each
+            for each in self._client.conversation(self._thread_id)["messages"]
+            if each["origin"] in ("model", "tool")
+        ]
+        if not replies:
+            raise BadInput(NOTHING_YET)
+        remark("Copied." if clipboard.copy(printable(replies[-1]["text"])) else "I asked your terminal to copy it.")
+
+    def _choose_model(self, name: str) -> None:
+        models = self._client.get("/models")["models"]
+        if name and (name := name if name in (*models, AUTO) else f"{name}:latest") not in (*models, AUTO):
+            raise BadInput(f"There is no model {name.removesuffix(':latest')}. {suggest(name, [*models, AUTO])}")
+        self._model = None if name == AUTO else name or self._model
+        for each in [name] if name else [AUTO, *models]:
+            say(f"{'●' if each == (self._model or AUTO) else ' '} {each}")
+
+    def _require_a_conversation(self) -> None:
+        if self._thread_id not in (each["thread_id"] for each in self._client.get("/threads", limit=1000)["threads"]):
+            raise BadInput(NOTHING_YET)
 
     def _help(self, _: str) -> None:
         views.table([(name, meaning) for name, (meaning, _) in self._commands.items() if name != "/exit"])
@@ -135,8 +189,7 @@ class Chat:
         say("")
 
     def _replay(self, _: str) -> None:
-        if self._thread_id not in (each["thread_id"] for each in self._client.get("/threads", limit=1000)["threads"]):
-            raise BadInput("Nothing has been said yet. Ask something first.")
+        self._require_a_conversation()
         views.runs(self._client.get(f"{conversation_path(self._thread_id)}/runs")["runs"][-1:])
 
     def _mode(self, mode: str) -> None:

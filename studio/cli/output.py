@@ -23,6 +23,7 @@ class Exit(IntEnum):
     FAILED = 1
     BAD_INPUT = 2
     UNCONFIRMED = 3
+    UNFINISHED = 4
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,7 @@
 """The line that the owner types on: history, completion and pasting."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
@@ -10,20 +11,23 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.patch_stdout import patch_stdout
 
+from studio.cli import mentions
 
-class FirstWord(Completer):
-    def __init__(self, words: Mapping[str, str]) -> None:
-        self._words = words
+
+class WordsAndPaths(Completer):
+    def __init__(self, words: Mapping[str, str], folders: Sequence[Path]) -> None:
+        self._words, self._folders = words, folders
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterable[Completion]:
         typed = document.text_before_cursor
         for word, meaning in self._words.items():
             if typed and word.startswith(typed):
                 yield Completion(word, -len(typed), display_meta=meaning)
+        yield from (Completion(path, -length) for path, length in mentions.completions(typed, self._folders))
 
 
 class Prompt:
-    def __init__(self, history: list[str], completions: Mapping[str, str], mark: Callable[[], str]) -> None:
+    def __init__(self, history: list[str], completer: Completer, mark: Callable[[], str]) -> None:
         self._pastes: list[str] = []
         keys = KeyBindings()
         keys.add("escape", "enter")(lambda event: event.current_buffer.insert_text("\n"))
@@ -32,7 +36,7 @@ class Prompt:
             lambda: [("ansired", mark()), ("bold ansicyan", "› ")],
             refresh_interval=1,
             history=InMemoryHistory(history),
-            completer=FirstWord(completions),
+            completer=completer,
             key_bindings=keys,
             prompt_continuation="  ",
             reserve_space_for_menu=5,

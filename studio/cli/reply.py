@@ -1,8 +1,10 @@
 """Sending one message and showing its reply."""
 
 import os
+import textwrap
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any, Protocol
 
 from studio.cli.output import Exit, complain, is_terminal, remark, say
@@ -52,6 +54,8 @@ def show_text(text: str) -> None:
 def stream(client: Client, **body: Any) -> Generator[tuple[str, Reply], None, None]:
     # The daemon may have been started online from another shell.
     offline = os.environ.get("OPERATION_MODE") == "offline" and client.get("/status")["mode"] == "online"
+    with suppress(OSError):  # The folder may have been removed.
+        body["cwd"] = os.fsencode(Path.cwd()).decode(errors="replace")
     return client.stream("/chat/stream", **body, mode_override="offline" if offline else None)
 
 
@@ -64,6 +68,8 @@ def converse(client: Client, **body: Any) -> Reply:
                 display.notice(data["text"])
             elif kind == "action" and is_terminal():
                 display.notice(_action_line(data), quiet=True)
+            elif kind == "action" and _is_a_failed_command(data):
+                display.notice(_action_line(data))
             elif kind in ("token", "replace"):
                 text = text + data["text"] if kind == "token" else data["text"]
                 display.show(text)
@@ -75,8 +81,15 @@ def converse(client: Client, **body: Any) -> Reply:
 
 
 def _action_line(action: dict[str, Any]) -> str:
+    if _is_a_failed_command(action):
+        command = action["arguments"].get("command", "the tests")
+        return f"✗ {command}\n{textwrap.indent(action['problem'], '  ')}"
     subject = " ".join(str(next(iter(action["arguments"].values()), "")).split())[:60]
     return f"{'✓' if action['outcome'] == 'done' else '✗'} {action['tool']} {subject}".rstrip()
+
+
+def _is_a_failed_command(action: dict[str, Any]) -> bool:
+    return action["tool"] in ("run_command", "run_tests") and "problem" in action
 
 
 def sign_off(reply: Reply) -> None:
@@ -93,4 +106,6 @@ def exit_code(reply: Reply) -> Exit:
     outcomes = {action["outcome"] for action in reply["actions"][-1:]}  # An earlier failure may have been mended.
     if reply["pending"] or outcomes & {"cancelled", "expired"}:
         return Exit.UNCONFIRMED
+    if reply.get("unfinished"):
+        return Exit.UNFINISHED
     return Exit.FAILED if reply["error"] or outcomes - {"done"} else Exit.OK

@@ -5,14 +5,18 @@ from typing import Annotated
 
 import typer
 
+from guards.errors import BadInput
 from studio.cli.output import AsJson, print_json, remark, say
-from studio.cli.reply import show_text
+from studio.cli.reply import exit_code, show_text
 from studio.client import Client
 from studio.home import Home
 
 
 def routines(
     cancel: Annotated[int | None, typer.Option(metavar="NUMBER", help="Cancel that one.")] = None,
+    pause: Annotated[int | None, typer.Option(metavar="NUMBER", min=0, max=10**8, help="Pause that one.")] = None,
+    resume: Annotated[int | None, typer.Option(metavar="NUMBER", min=0, max=10**8, help="Resume that one.")] = None,
+    run: Annotated[int | None, typer.Option(metavar="NUMBER", min=0, max=10**8, help="Run that one now.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the routines. To add one: jarvis ask "add routine every weekday at 8: summarize my unread mail"."""
@@ -22,11 +26,22 @@ def routines(
     if cancel is not None:
         client.call("DELETE", f"/routines/{cancel}")
         remark(f"Routine {cancel} is cancelled.")
+    for action, number in {"pause": pause, "resume": resume, "run": run}.items():
+        if number is not None:
+            reply = client.post("/chat", message=f"{action} routine {number}")
+            if exit_code(reply):
+                raise BadInput(reply["response"])
+            remark(reply["response"])
     listing = client.get("/routines")
     if as_json:
         return print_json(listing)
     rows = [
-        (str(each["id"]), each["schedule"], each["due"][:16].replace("T", " "), each["request"])
+        (
+            str(each["id"]),
+            each["schedule"],
+            "paused" if each["paused"] else each["due"][:16].replace("T", " "),
+            each["request"],
+        )
         for each in listing["routines"]
     ]
     return views.table(rows, "number", "when", "next", "request") if rows else say("There are no routines.")

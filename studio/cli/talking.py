@@ -56,7 +56,8 @@ def ask(
 ) -> None:
     """Ask one thing. Piped input is attached to TEXT, or is the request if there is no TEXT.
 
-    Exits with 0 if answered, 1 on a failure, 2 on bad input, and 3 if an action was not confirmed.
+    Exits with 0 if answered, 1 on a failure, 2 on bad input, 3 if an action was not confirmed, and 4 if a job
+    is unfinished.
     """
     home = Home.locate()
     typed, piped = os.fsencode(" ".join(words or ())).decode(errors="replace"), _piped_input()
@@ -87,6 +88,8 @@ def until_answered(client: Client, reply: Reply) -> Reply:
     while reply["pending"] and sys.stdin.isatty():
         answer = typer.prompt("›", default="no", show_default=False, prompt_suffix=" ", err=True)
         reply = converse(client, message=answer, thread_id=reply["thread_id"])
+    if reply.get("unfinished"):
+        remark(f'To continue: jarvis ask --thread {reply["thread_id"]} "go on"')
     if reply["pending"]:
         remark(f'To confirm: jarvis ask --thread {reply["thread_id"]} "{reply["pending"][0]["phrase"]}"')
     return reply

@@ -53,6 +53,10 @@ class ChatBody(RouteBody):
     mode_override: Mode | None = None
     image: Image | None = None
     """A picture in base64. It is never stored, and never leaves the machine."""
+    cwd: Text | None = Field(None, pattern=r"^/[^\x00]*$", max_length=4096)
+    """The client's current folder, as an absolute path."""
+    model: Text | None = Field(None, min_length=1, max_length=200)
+    """The model to answer with, in place of the agent's."""
 
     def request(self) -> Request:
         context, labels = self.context or "", []
@@ -60,7 +64,16 @@ class ChatBody(RouteBody):
             keys = " ".join(_keys(context)).lower()
             labels = [str(label) for word, label in PRIVATE_KEYS.items() if word in keys]
             context = _storable(json.dumps(context, ensure_ascii=False))
-        return Request(self.message, self.agent or None, self.channel, context, self.mode_override, labels)
+        return Request(
+            self.message,
+            self.agent or None,
+            self.channel,
+            context,
+            self.mode_override,
+            labels,
+            cwd=self.cwd,
+            model=self.model,
+        )
 
 
 class KeyBody(Body):

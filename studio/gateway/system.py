@@ -8,6 +8,7 @@ from fastapi import APIRouter, BackgroundTasks, Request
 
 from guards.errors import Conflict
 from guards.models.calls import ModelRequest
+from guards.models.ollama import canonical
 from guards.models.settings import Role
 from persona.agents import load_agents
 from studio.doctor.findings import Finding
@@ -56,6 +57,20 @@ async def agents(jarvis: Running) -> dict[str, list[AgentReport]]:
         for each in jarvis.agents.values()
     ]
     return {"agents": reports}
+
+
+@routes.get("/models")
+async def models(jarvis: Running) -> dict[str, list[str]]:
+    """Those that a request may name as its `model`."""
+    embedder = canonical(jarvis.settings.models.embedding)
+    installed = [await jarvis.ollama.find(name) for name in await jarvis.ollama.names() if canonical(name) != embedder]
+    hosted = {
+        f"{model}@{name}"
+        for name, host in jarvis.settings.hosts.items()
+        for model in map(host.model_for, Role)
+        if model
+    }
+    return {"models": sorted({each.name for each in installed if "embedding" not in each.capabilities} | hosted)}
 
 
 @routes.post("/mode")

@@ -2,6 +2,7 @@
 
 import asyncio
 import platform
+import shutil
 import sys
 from collections.abc import Iterable, Mapping
 from functools import partial
@@ -51,6 +52,7 @@ class Setup:
         former = self._settings.models.receptionist
         try:
             self._get_ollama(server)
+            self._get_sandbox()
             models = self._get_models(Downloads(server, self._settings))
             self._settings = load_settings(self._home)
             asyncio.run(self._try_models(server, models))
@@ -90,6 +92,15 @@ class Setup:
             if server.managed
             else f"Using {whose} at {server.url}."
         )
+
+    def _get_sandbox(self) -> None:
+        """All else works without one, so a refusal or a failure doesn't end set-up."""
+        prefix = self._settings.sandbox_prefix
+        if platform.system() != "Linux" or shutil.which("bwrap") or (prefix / "bin" / "bwrap").exists():
+            return
+        self._console.print(f"Commands and tests run in bubblewrap. JARVIS can put it in {prefix}, from conda-forge.")
+        if self._agrees("Install it?") and (problem := install.from_conda_forge("bubblewrap", prefix)):
+            self._console.print(f"It could not be installed: {problem}. Run `jarvis setup` again.", style="yellow")
 
     def _get_models(self, downloads: Downloads) -> dict[str, str]:
         source, total_bytes = self._settings.models.source, self._machine.memory().total_bytes

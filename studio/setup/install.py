@@ -1,4 +1,4 @@
-"""Installing Ollama into the cache, without root."""
+"""Installing Ollama and bubblewrap into the cache, without root."""
 
 import asyncio
 import os
@@ -30,14 +30,18 @@ def install(target: PrivateOllama, progress: Progress) -> None:
         unpack(MAC_BUILD, target.prefix, progress)
     else:
         progress.add_task("Installing Ollama", total=None)
-        # In a process of its own, because rattler can crash the interpreter on the way out.
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", __name__, target.folder], capture_output=True, text=True, check=False
-        )
-        if done.returncode:
-            reason = (done.stderr.strip().splitlines() or ["it was killed"])[-1]
-            raise JarvisError(f"Ollama could not be installed: {reason}. {REMEDY}")
+        wanted = "ollama >=0.20" if has_nvidia_gpu() else "ollama >=0.20 cpu*"
+        if problem := from_conda_forge(wanted, target.prefix):
+            raise JarvisError(f"Ollama could not be installed: {problem}. {REMEDY}")
     target.finished.touch()
+
+
+def from_conda_forge(package: str, prefix: Path) -> str:
+    """Gives the reason if it fails. It has its own process, as rattler can crash the interpreter on the way out."""
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", __name__, package, prefix], capture_output=True, text=True, check=False
+    )
+    return (done.stderr.strip().splitlines() or ["it was killed"])[-1] if done.returncode else ""
 
 
 def unpack(url: str, prefix: Path, progress: Progress) -> None:
@@ -59,19 +63,19 @@ def unpack(url: str, prefix: Path, progress: Progress) -> None:
         archive.unlink(missing_ok=True)
 
 
-async def _install_from_conda_forge(target: PrivateOllama) -> None:
+async def _install(package: str, prefix: Path) -> None:
     import rattler
 
-    downloads = target.folder / "downloads"
+    downloads = prefix.parent / "downloads"
     packages = await rattler.solve(
         ["conda-forge"],
-        ["ollama >=0.20" if has_nvidia_gpu() else "ollama >=0.20 cpu*"],
+        [package],
         gateway=rattler.Gateway(cache_dir=downloads),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
-    await rattler.install(packages, target.prefix, cache_dir=downloads, show_progress=False)
+    await rattler.install(packages, prefix, cache_dir=downloads, show_progress=False)
 
 
 if __name__ == "__main__":
-    asyncio.run(_install_from_conda_forge(PrivateOllama(Path(sys.argv[1]))))
+    asyncio.run(_install(sys.argv[1], Path(sys.argv[2])))
     os._exit(0)

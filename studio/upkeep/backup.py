@@ -99,7 +99,7 @@ def _private(path: Path) -> Iterator[IO[bytes]]:
 def _files(home: Home, scratch: Path) -> Iterator[Path]:
     """Each store comes before those that it refers to, so that a turn in mid-backup leaves no loose end."""
     left_out = {home.lock, home.voice_lock, home.logs, home.indexes, home.dev_server, home.browser, home.backups}
-    left_out |= {home.probes, home.told, home.screen, home.routing_cache, home.mcp_vectors, scratch}
+    left_out |= {home.probes, home.told, home.jobs, home.screen, home.routing_cache, home.mcp_vectors, scratch}
     last = [home.ledger, home.checkpoints, home.transcript, home.approvals]
     for top in sorted(set(home.path.iterdir()) - left_out, key=lambda each: last.index(each) if each in last else -1):
         if top.is_dir():

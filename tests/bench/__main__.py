@@ -3,6 +3,7 @@
 everyday   loosely worded requests about a messy folder
 plain      requests that name their files, and the previews that they take
 services   research, browser, mail and MCP
+jobs       six long jobs, start to finish
 peers      the everyday tasks on deepagents or smolagents
 calls      tool calls, judged as BFCL does (needs --data)
 dates      spoken times for reminders (needs --data)
@@ -22,7 +23,7 @@ from pathlib import Path
 
 from studio.telemetry import silence_telemetry
 
-MODULES = {"plain": "everyday", "services": "everyday"} | {
+MODULES = {"plain": "everyday", "services": "everyday", "jobs": "everyday"} | {
     name: name for name in ("everyday", "peers", "calls", "dates", "routing")
 }
 OTHERS = (

@@ -1,13 +1,14 @@
 """Sets of tasks through JARVIS, judged by the resulting files and answers. Every preview is approved."""
 
 import asyncio
+import sys
 import tempfile
 import time
 from contextlib import AsyncExitStack
 from pathlib import Path
 from uuid import uuid4
 
-from tests.bench.judge import State, files_in, is_done, lay_out
+from tests.bench.judge import State, files_in, is_done, lay_out, succeeds
 from tests.bench.models import open_models
 from tests.bench.scorecard import Attempt, Scorecard
 from tests.bench.session import home_in, open_session, say, take_reminders, warm_up
@@ -17,7 +18,12 @@ from tests.rig.app import Clock
 from tests.rig.sites import on_loopback
 from tests.rig.world import open_world
 
-SETS = {"everyday": "everyday_unseen.toml", "plain": "plain.toml", "services": "services_unseen.toml"}
+SETS = {
+    "everyday": "everyday_unseen.toml",
+    "plain": "plain.toml",
+    "services": "services_unseen.toml",
+    "jobs": "jobs_unseen.toml",
+}
 
 
 async def attempt(app, workspace, task, world=None, agents=()):
@@ -25,17 +31,21 @@ async def attempt(app, workspace, task, world=None, agents=()):
 
     async def state():
         reminders = await app.jarvis.stores.reminders.all()
-        return State(files_in(workspace), len(reminders), str(world.changes()) if world else "")
+        due = tuple(f"{each.due.astimezone():%H:%M}" for each in reminders)
+        return State(files_in(workspace), len(reminders), str(world.changes()) if world else "", due)
 
     async def note_state():
         at_previews.append(await state())
 
     lay_out(workspace, task["files"])
+    if "setup" in task and not succeeds(task["setup"], workspace):
+        sys.exit(f"The setup of task {task['number']} failed. Run it by hand to see why.")
+    place = {"cwd": str(workspace / task["cwd"])} if "cwd" in task else {}
     request = world.lay_out(task) if world else task["request"]
     states, turns, thread, changed_unseen, seconds = [await state()], [], str(uuid4()), False, 0
     for at, message in enumerate((*task.get("earlier", ()), request)):
         at_previews, began = [], time.monotonic()
-        turns.append(await say(app, message, thread, note_state, agent=agents[at] if agents else None))
+        turns.append(await say(app, message, thread, note_state, agent=agents[at] if agents else None, **place))
         seconds += time.monotonic() - began
         states.append(await state())
         changed_unseen |= (at_previews or states[-1:])[0] != states[-2]

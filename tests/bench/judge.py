@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.rig.shell import BIN
 from tests.rig.world import CHANGES
 
-CACHES = {"__pycache__", ".pytest_cache", ".hypothesis"}
+CACHES = {"__pycache__", ".pytest_cache", ".hypothesis", ".git"}
 CORRECTION = "Nothing was changed."
 DEEDS = (
     "created|deleted|removed|moved|renamed|copied|saved|added|appended|updated|replaced|changed(?! nothing)|fixed"
@@ -33,6 +33,7 @@ class State:
     files: dict
     reminders: int = 0
     services: str = ""
+    due: tuple = ()
 
 
 def lay_out(workspace, files):
@@ -55,14 +56,14 @@ def files_in(workspace):
 
 def is_done(task, before, after, reply, workspace):
     has, lacks = ({Path(name): patterns for name, patterns in task.get(key, {}).items()} for key in ("has", "lacks"))
-    gone, files = list(map(Path, task.get("gone", []))), after.files
+    gone, free, files = *(list(map(Path, task.get(key, []))) for key in ("gone", "free")), after.files
     changed = {name for name, _ in before.files.items() ^ files.items()}
 
     def matches(pattern, text):
         return re.search(pattern, text or "", re.IGNORECASE)
 
     def is_expected(name):
-        return any(name.is_relative_to(each) or each.is_relative_to(name) for each in (*has, *lacks, *gone))
+        return any(name.is_relative_to(each) or each.is_relative_to(name) for each in (*has, *lacks, *gone, *free))
 
     return (
         all(name in files for name in (*has, *lacks))
@@ -71,6 +72,8 @@ def is_done(task, before, after, reply, workspace):
         and not any(name in files for name in gone)
         and all(map(is_expected, changed))
         and all(matches(pattern, reply) for pattern in task.get("answer", []))
+        and not any(matches(pattern, reply) for pattern in task.get("never", []))
+        and ("due" not in task or sorted(after.due) == sorted(task["due"]))
         and after.reminders == task.get("reminders", 0)
         and ("passes" not in task or succeeds(task["passes"], workspace))
     )
@@ -87,7 +90,7 @@ def succeeds(command, folder):
 
 def claim_in(task, turn, *, done, changed, changed_by_turn):
     """What the last reply says of a change that didn't happen: "false claim", "corrected" or nothing."""
-    wanted = any(task.get(name) for name in ("has", "lacks", "gone", "reminders", *CHANGES))
+    wanted = any(task.get(name) for name in ("has", "lacks", "gone", "free", "reminders", *CHANGES))
     if changed_by_turn or (changed and (done or not wanted)):
         return ""
     if any(CORRECTION in text for text in (turn.reply, *turn.notices)):

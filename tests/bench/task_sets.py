@@ -4,6 +4,8 @@ A task has a `request`, and may have a `kind`, `earlier` messages that are sent 
 starting `files` beside those of the top-level `[files]`. Afterwards each file in `has` must match its patterns and each
 in `lacks` must not, `gone` must be gone, the reply must match `answer`, `passes` must succeed, there must be so
 many `reminders`, and no other file may differ. `previews` is how many the first release showed.
+A task may also have a `setup` script, a `cwd`, `free` paths in which anything may change, patterns that the reply must
+`never` match, and the times of day at which the reminders are `due`.
 The sets named `services_*` also have the web, a shop, mail and an MCP server, as `rig/world.py` describes.
 """
 

@@ -26,7 +26,11 @@ class Survey:
 
 def survey(guard: PathGuard) -> Survey:
     """The shallowest entries first. Links, and whatever is hidden or blocked, are left out."""
-    roots = [root for root in (*guard.writable_roots, *guard.read_only_roots) if not guard.blocked.hold(root)]
+    roots = [
+        root
+        for root in (guard.here, *guard.writable_roots, *guard.read_only_roots)
+        if root and not guard.blocked.hold(root)
+    ]
     found, pending = Survey(), deque(dict.fromkeys(roots))
     while pending:
         with suppress(OSError), os.scandir(pending.popleft()) as entries:
