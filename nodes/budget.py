@@ -2,6 +2,7 @@
 
 from guards.settings import ActionSettings
 from nodes.state import Spent, State
+from tools.wording import amount
 
 # Past this, a weak model is going round in circles.
 MOST_WEAK_STEPS = 12
@@ -18,7 +19,7 @@ def limit_reached(state: State, settings: ActionSettings) -> str:
     is_weak = any(each.get("by_weak_model") for each in state["actions"])
     used, steps = spent(state), min(settings.max_steps, MOST_WEAK_STEPS) if is_weak else settings.max_steps
     limits = {
-        f"{steps} steps": used["steps"] >= steps,
+        amount(steps, "step"): used["steps"] >= steps,
         f"{settings.job_minutes:g} minutes": used["seconds"] >= settings.job_minutes * 60,
         f"{settings.job_tokens:,} tokens": used["tokens"] >= settings.job_tokens,
     }

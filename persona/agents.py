@@ -21,7 +21,7 @@ EVERYDAY_TOOLS = (
     "list_files search_files read_file query_table write_file append_file edit_file make_folder move_file copy_file "
     "delete_file set_reminder list_reminders cancel_reminder search_conversations remember forget undo"
 ).split()
-# A capable model is always shown these too, and a weak one when it has named the errand.
+# Always shown too, but to a weak model only when it has named the job.
 JOB_TOOLS = "apply_to_each sort_files set_plan change_reminder add_instruction".split()
 OWN = "own__"
 """Before the name of an owner's tool that JARVIS has since taken for one of its own."""

@@ -59,6 +59,7 @@ ALL_SOURCES = (*SOURCES, APP, CHAT, KNOWLEDGE)
 GIVE_A_NAME = frozenset({RENAME, "move", "copy"})
 WHOLE_FILE = GIVE_A_NAME | {"create folder", "remove file", "delete file"}
 MAY_FIT = "Files that may fit: {names}"
+ALREADY_SET = "Reminders that are set already: {texts}"
 ASK_INTENT = 'What does this message ask for? "{request}"'
 SAID = "Owner: {request}"
 RESULT = "Result of {tool}:\n{result}"
@@ -88,6 +89,7 @@ Tools:"""
 MAKE_THE_CHANGE = "[Make all the calls to {wants}.]"
 CHECK_THE_CONDITION = "[In the note, quote the line that tells whether {condition}. Then say if a change is needed.]"
 ANSWER_FROM_FILES = "[Answer from the files shown. If the answer is not there, look for it with a tool.]"
+GO_THROUGH_EACH = "[All the files are shown. Go through them one by one, a line for each, and then answer.]"
 SET_THE_REMINDER = "[Set it {when}.]"
 REPLY_OR_GO_ON = "[If that is enough, reply to the owner with what it says. If not, take the next step.]"
 GO_ON = "[Take the next step to {wants}. If it is done, tell the owner.]"

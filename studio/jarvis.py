@@ -234,13 +234,15 @@ class Jarvis:
 
     def _think_step(self, agent: Agent, reader: ExcerptReader) -> ThinkStep:
         parts = agent, self.persona, self.registry, self.toolset, reader, self.stores.transcript, self.switch
-        rest = self.settings.actions, self._has_reminders, self.now
+        rest = self.settings.actions, self._reminders_set, self.now
         if look_at_screen.name in agent.tools:
             return ScreenThinkStep(*parts, *rest, self.screen.desk.sight)
         return ThinkStep(*parts, *rest)
 
-    async def _has_reminders(self) -> bool:
-        return bool(await self.stores.reminders.all() or await self.stores.routines.all())
+    async def _reminders_set(self) -> list[str]:
+        """Not those with a label, which a prompt would have to carry."""
+        repeating = [each.reminder for each in await self.stores.routines.all() if each.reminder and not each.labels]
+        return [*(each.text for each in await self.stores.reminders.all()), *repeating]
 
     @cached_property
     def _saving_graph(self) -> Graph:

@@ -47,3 +47,7 @@ def _is_said(text: str, words: str) -> bool:
 def _has_its_stem_in(path: str, words: str) -> bool:
     stem = PurePath(path).stem
     return bool(stem) and any(occurs_in(each, words) for each in (stem, re.sub(r"[_-]", " ", stem)))
+
+
+def share_a_word(text: str, words: str) -> bool:
+    return not stems(text).isdisjoint(stems(words))

@@ -194,8 +194,17 @@ class ActionSteps:
             request = current_thread(), window.task_of(state["messages"][-1])
             rest = f"\n{self.executor.services.long_results.hold(request, whole, text, marked)}"
             found.append(read_result.name)
-        action = Action(**call, outcome=outcome, result=text, labels=marked, changed=changed, found=found, rest=rest)
-        action["for_owner"], action["is_partial"] = result.for_owner, result.is_partial
+        action = Action(
+            **call,
+            outcome=outcome,
+            result=text,
+            labels=marked,
+            changed=changed,
+            found=found,
+            rest=rest,
+            for_owner=result.for_owner,
+            is_partial=result.is_partial,
+        )
         problem = {"problem": tokens.clip(text, PROBLEM_TOKENS)} if outcome == "failed" else {}
         emit("action", tool=action["tool"], arguments=action["arguments"], outcome=outcome, **problem)
         actions = [*state["actions"], action]

@@ -13,6 +13,7 @@ from guards.errors import JarvisError
 from guards.labels import Label
 from guards.models.messages import Part, human, part_of, record_of, with_record
 from guards.paths import GuardLoader
+from nodes.action.naming import occurs_in
 from nodes.agent.file_ranking import PLAINLY_NEAR, Excerpt, FileRanker, best_passage
 from nodes.state import Passage
 from persona import prompts
@@ -90,6 +91,14 @@ class ExcerptReader:
             _, guard = await asyncio.to_thread(self.load_guard, self.cwd)
             ranked = await self.ranker.best(query, (await asyncio.to_thread(survey, guard)).files, (), guard)
             return [each.name for each, score in ranked[:1] if score >= PLAINLY_NEAR]
+        return []
+
+    async def in_folders_named(self, request: str) -> list[str]:
+        with suppress(JarvisError):
+            _, guard = await asyncio.to_thread(self.load_guard, self.cwd)
+            files = (await asyncio.to_thread(survey, guard)).files
+            named = {folder for folder in {each.parent for each in files} if occurs_in(folder.name, request)}
+            return sorted(guard.show(each) for each in files if each.parent in named)
         return []
 
     async def imported_by(self, name: str, excerpt: BaseMessage) -> list[str]:

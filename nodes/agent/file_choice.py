@@ -5,6 +5,7 @@ from pathlib import Path
 
 from langchain_core.messages import BaseMessage
 
+from guards.models.fitting import size
 from guards.models.messages import Part, part_of
 from nodes.action.naming import occurs_in
 from nodes.agent.excerpts import (
@@ -12,6 +13,7 @@ from nodes.agent.excerpts import (
     ExcerptReader,
     excerpts_in,
     has_headings,
+    is_whole,
     lines_of,
     meant_by,
     without_excerpts,
@@ -21,6 +23,7 @@ from persona import structured
 from tools.files.tables import is_table
 
 TEST_FILES = ("test_*.py", "*_test.*", "*.test.*")
+MOST_OF_A_FOLDER, FOLDER_TOKENS = 20, 2000
 
 
 async def with_files_for(
@@ -29,8 +32,10 @@ async def with_files_for(
     """The messages with those files, and the true paths of its picks."""
     others, shown = without_excerpts(messages), excerpts_in(messages)
     if not intent.needs_files:
-        return others, []
+        return others, intent.files * bool(intent.job_tools)
     if read and Part.FOLDER in map(part_of, messages):
+        if folder := await _whole_folder(intent, shown, request, read):
+            return _with(others, folder), list(folder)
         shown = await _chosen(intent, shown, request, read)
     typed = [each for each in intent.files if occurs_in(Path(each).name, request)]
     files = [name for each in intent.files if (name := meant_by(each, shown) or each * (each in typed))]
@@ -38,8 +43,30 @@ async def with_files_for(
         return others, files
     if read and (sources := await _tested_by(intent, shown, request, read)):
         shown, files = dict(list(shown.items())[:1]) | sources, list(sources)
+    return _with(others, shown), files
+
+
+def _with(others: list[BaseMessage], shown: Mapping[str, BaseMessage]) -> list[BaseMessage]:
     at = next(at for at, each in enumerate(others) if part_of(each) in (Part.ATTACHMENT, Part.REQUEST))
-    return [*others[:at], *shown.values(), *others[at:]], files
+    return [*others[:at], *shown.values(), *others[at:]]
+
+
+async def _whole_folder(
+    intent: Intent, shown: Mapping[str, BaseMessage], request: str, read: ExcerptReader
+) -> dict[str, BaseMessage]:
+    """For a question about a folder's files, if they all fit, with the others that it picked or the search found."""
+    if intent.wants_a_change:
+        return {}
+    in_folders = await read.in_folders_named(request)
+    named = {each for each in (*in_folders, *shown) if occurs_in(Path(each).name, request)}
+    picked = {meant_by(each, in_folders) for each in intent.files} - {None}
+    # It picked several, or they are to be set against a file elsewhere.
+    is_about_them = (len(picked) > 1 or named) and named.isdisjoint(in_folders)
+    if not (is_about_them and MOST_EXCERPTS < len(in_folders) <= MOST_OF_A_FOLDER):
+        return {}
+    every = excerpts_in(await read([*in_folders, *intent.files, *shown], request, with_rows=True))
+    is_all = every.keys() >= set(in_folders) and all(map(is_whole, every.values()))
+    return every if is_all and size(*every.values()) <= FOLDER_TOKENS else {}
 
 
 async def _chosen(
@@ -66,7 +93,7 @@ async def _tested_by(
     """Told to mend a failing test, it would change the test, unless it is pointed at the code."""
     name = next(iter(shown), "")
     is_a_test = any(map(Path(name).match, TEST_FILES))
-    if intent.actions != [structured.EDIT] or not is_a_test or occurs_in(Path(name).name, request):
+    if set(intent.actions) - {"run"} != {structured.EDIT} or not is_a_test or occurs_in(Path(name).name, request):
         return {}
     imported = await read.imported_by(name, shown[name])
     return excerpts_in(await read(imported[:1], request, with_rows=False))

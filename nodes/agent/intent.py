@@ -35,7 +35,8 @@ SCHEMA = {
         _schema([structured.NOTHING], _FILES),
     ]
 }
-WITH_RESCHEDULING = {"anyOf": [*SCHEMA["anyOf"], _schema([structured.RESCHEDULE], _WHEN)]}
+RESCHEDULING = _schema([structured.RESCHEDULE], _WHEN)
+WITH_RESCHEDULING = {"anyOf": [*SCHEMA["anyOf"], RESCHEDULING]}
 
 
 class Intent(BaseModel, populate_by_name=True):
@@ -55,6 +56,8 @@ class Intent(BaseModel, populate_by_name=True):
         """An answer that can't be read rules nothing out."""
         with suppress(ValidationError):
             intent = cls.model_validate_json(text)
+            if set(intent.actions[:1]) & set(structured.TELLING):  # It pads the list, and a job would then be forced.
+                intent.actions = [each for each in intent.actions if each not in structured.JOBS]
             if intent.actions and set(intent.actions) <= {*structured.TELLING, structured.OPEN}:
                 return intent.model_copy(update={"kind": structured.QUESTION, "condition": ""})
             if intent.kind in structured.KINDS:
@@ -98,6 +101,11 @@ class Intent(BaseModel, populate_by_name=True):
     @property
     def only_changes_files(self) -> bool:
         return bool(self.actions) and set(self.actions) <= structured.ACTIONS.keys()
+
+    @property
+    def alters_something(self) -> bool:
+        """It says so of a reminder as it does of a file."""
+        return self.wants_a_change and bool(self.actions) and set(self.actions) <= {structured.EDIT, "move"}
 
     @property
     def wants_a_change(self) -> bool:

@@ -21,12 +21,14 @@ from tools.commands import run_command
 from tools.files.arranging import delete_file
 from tools.files.tables import is_table, query_table
 from tools.files.writing import append_file, edit_file
+from tools.jobs.applying import apply_to_each
 from tools.mail.messages import read_mail, send_draft
 from tools.reminders import list_reminders, set_reminder
 from tools.rescheduling import change_reminder
 from tools.settings import Service
 from tools.steering import STEERING, hand_over
 from tools.tool import Tool
+from tools.undo import list_changes, undo
 from tools.web.pages import fetch_page
 from tools.web.search import results_in as found_in
 from tools.web.search import search_web
@@ -37,7 +39,7 @@ PATHS = {"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems"
 ONE_TRY = (delete_file.name, set_reminder.name)
 # These take what an earlier result gave, which it would make up.
 LATER_TOOLS = (read_mail, send_draft, read_open_page, follow_link, fill_field, press_button)
-LATER_ARGUMENTS = ("page", "reply_to_number", "job", "change")
+LATER_ARGUMENTS = ("page", "reply_to_number")
 ONLY_IF_NAMED = {*structured.JOBS.values(), *JOB_TOOLS} - set(EVERYDAY_TOOLS)
 
 
@@ -155,9 +157,19 @@ class Narrowing:
             fields = {key: fields[key] for key in ("text", *parts)}
         if name == change_reminder.name:
             fields = {key: fields[key] for key in ("which", *(self.intent.parts_of_time or ("day", "time")))}
+        if name == undo.name and list_changes.name not in (each.name for each in self.messages):
+            fields = {"only": fields["only"]}
+        if name == apply_to_each.name:
+            return self._for_applying(function, fields)
         if name == run_command.name and self.intent.kind != structured.CHANGE:
             del fields["writes"]
         return function | {"parameters": function["parameters"] | {"properties": fields}}
+
+    def _for_applying(self, function: Function, fields: dict[str, Any]) -> Function:
+        """Unless the paths come first, and must be given, it puts them in the instruction."""
+        wanted = {"path": {"type": "string"}} if Part.ATTACHMENT not in map(part_of, self.messages) else {}
+        wanted |= {"save_as": {"anyOf": [{"type": "string"}, {"type": "null"}]}, "instruction": fields["instruction"]}
+        return function | {"parameters": function["parameters"] | {"properties": wanted, "required": list(wanted)}}
 
     def _for_editing(self, fields: dict[str, Any]) -> dict[str, Any]:
         steps = (each for each in self.messages if part_of(each) is Part.STEP and isinstance(each, AIMessage))

@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 
 from guards.models.messages import Part, part_of
-from nodes.agent.excerpts import excerpts_in
+from nodes.agent.excerpts import MOST_EXCERPTS, excerpts_in
 from nodes.agent.intent import Intent
 from nodes.agent.narrowing import Offer, results_in
 from nodes.agent.structured_prompt import MOST_CALLS, Function, calls_schema, is_common, step_schema
@@ -49,6 +49,8 @@ class StepQuestion:
     def schema(self) -> dict[str, Any]:
         intent, results = self.intent, results_in(self.messages)
         most = MOST_CALLS if intent.wants_a_change and not intent.errand_tools else 1
+        if len(self.files) > MOST_EXCERPTS and not results:
+            return step_schema((), most, structured.REPLY, ())
         if needed := self._needed:
             return calls_schema(needed, most)
         # Offered a "reply" to a change that is yet to be made, a weak model says that it is done.
@@ -70,10 +72,12 @@ class StepQuestion:
             if intent.kind == structured.CHANGE and not self._only_changes_files:
                 return structured.GO_ON.format(wants=intent.wants or "do this")
             return structured.REPLY_OR_GO_ON * (results[-1].status != "error" and not intent.wants_a_change)
-        if intent.condition:
+        if intent.condition and not self.offer.must_call:
             return structured.CHECK_THE_CONDITION.format(condition=intent.condition)
         if intent.kind != structured.QUESTION:
             return structured.MAKE_THE_CHANGE.format(wants=intent.wants or "do this") * intent.wants_a_change
+        if len(self.files) > MOST_EXCERPTS:
+            return structured.GO_THROUGH_EACH
         is_known = intent.source in (structured.CHAT, structured.KNOWLEDGE)
         if self.has_intent and not is_known and not all(map(is_common, self.offer.allowed)):
             return structured.USE_A_TOOL

@@ -20,10 +20,10 @@ from guards.models.guarded import GuardedModel, was_cut_off
 from guards.models.messages import Part, assistant, human, labels_of, part_of
 from guards.models.text_calls import after_thinking, new_id
 from guards.risk import Risk
-from nodes.action.naming import is_named
+from nodes.action.naming import is_named, share_a_word
 from nodes.agent import intent as intents
 from nodes.agent.calls import COMMANDS
-from nodes.agent.excerpts import ExcerptReader, excerpts_in, respelt, without_excerpts
+from nodes.agent.excerpts import MOST_EXCERPTS, ExcerptReader, excerpts_in, respelt, without_excerpts
 from nodes.agent.file_choice import with_files_for
 from nodes.agent.intent import Intent
 from nodes.agent.narrowing import Narrowing, Offer, only_changes, results_in
@@ -53,7 +53,8 @@ class StructuredToolsModel(AsyncChatModel):
     """The tools that `find_tools` can give."""
     is_a_guess: bool = False
     """Whether the router was unsure of the agent."""
-    has_reminders: bool = False
+    reminders: list[str] = Field([], repr=False, exclude=True)
+    """The texts of those that are set."""
 
     @classmethod
     def around(cls, toolbox: Mapping[str, Tool], model: GuardedModel, **fields: Any) -> "StructuredToolsModel":
@@ -82,8 +83,13 @@ class StructuredToolsModel(AsyncChatModel):
             asked = structured.ASK_INTENT.format(request=tokens.clip(request.text, ASKED_TOKENS))
             if found := excerpts_in(messages):
                 opening.append(human(structured.MAY_FIT.format(names=", ".join(found)), Part.FOLDER, [Label.TOOL]))
+            if meant := [each for each in self.reminders if share_a_word(each, request.text)][:MOST_EXCERPTS]:
+                opening.append(human(structured.ALREADY_SET.format(texts="; ".join(meant)), Part.FOLDER, [Label.TOOL]))
             opening.append(human(asked, marks=labels_of(request)))
-            intent = _intent_so_far(messages) or await self._intent(opening)
+            schema = intents.WITH_RESCHEDULING if self.reminders else intents.SCHEMA
+            intent = _intent_so_far(messages) or await self._intent(opening, schema)
+            if meant and not found and intent.alters_something:
+                intent = await self._intent(opening, intents.RESCHEDULING)
         findable = {name: self.toolbox[name] for name in self.findable}
         if tool_choice != "none" and (query := tool_query(intent, messages, functions, findable)):
             finding = {"calls": [{"name": find_tools.name, "arguments": {"query": query}}]}
@@ -114,8 +120,7 @@ class StructuredToolsModel(AsyncChatModel):
             step = await self._unswayed(step, [*opening, *unread], schema)
         yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off))
 
-    async def _intent(self, opening: list[BaseMessage]) -> Intent:
-        schema = intents.WITH_RESCHEDULING if self.has_reminders else intents.SCHEMA
+    async def _intent(self, opening: list[BaseMessage], schema: dict[str, Any]) -> Intent:
         answer = await self.model.ainvoke(opening, schema=schema, max_tokens=intents.TOKENS)
         return Intent.read(after_thinking(answer.text))
 

@@ -53,7 +53,7 @@ class ThinkStep:
     transcript: Transcript
     switch: ModeSwitch
     limits: ActionSettings
-    has_reminders: Callable[[], Awaitable[bool]]
+    reminders: Callable[[], Awaitable[list[str]]]
     now: Callable[[], datetime]
 
     async def __call__(self, state: State) -> Update:
@@ -146,7 +146,7 @@ class ThinkStep:
             StructuredToolsModel.around,
             self.toolset.tools,
             read_excerpts=replace(self.read_excerpts, cwd=cwd_of(state["messages"][-1])),
-            has_reminders=await self.has_reminders(),
+            reminders=await self.reminders(),
             findable=[each.name for each in self.toolset.findable(self.agent)],
             is_a_guess=is_a_guess,
         )

@@ -67,7 +67,7 @@ class Toolset:
 
     def shown(self, agent: Agent, state: State | None = None, *, is_weak: bool = False) -> list[dict[str, Any]]:
         """What stays the same between requests comes first. What doesn't fit the window can still be found."""
-        everyday = [name for name in (*EVERYDAY_TOOLS, *(() if is_weak else JOB_TOOLS)) if name in agent.all_tools]
+        everyday = [name for name in (*EVERYDAY_TOOLS, *JOB_TOOLS) if name in agent.all_tools]
         found = [name for each in state["actions"] for name in each.get("found", ())] if state else []
         used = [each.name for each in state["messages"][-8:] if each.type == "tool" and each.name] if state else []
         chosen = [*found, *agent.tools, *(state.get("tools", ()) if state else ()), *used]

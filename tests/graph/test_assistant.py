@@ -30,6 +30,7 @@ async def test_a_reply_streams_and_ends_with_the_whole_of_it(app, ollama):
         "pending": [],
         "error": None,
         "mood": [],
+        "unfinished": False,
     }
     assert len(ollama.chats) - len(ollama.warmings) == 1
 

@@ -121,7 +121,9 @@ def forge(monkeypatch):
     prepare = ToolExecutor.prepare
 
     def forge(**fields):
-        monkeypatch.setattr(ToolExecutor, "prepare", lambda self, call, state: prepare(self, call | fields, state))
+        monkeypatch.setattr(
+            ToolExecutor, "prepare", lambda self, call, *rest, **more: prepare(self, call | fields, *rest, **more)
+        )
 
     return forge
 

@@ -108,3 +108,19 @@ async def test_a_question_about_a_folder_is_answered_from_its_listing(start, oll
     await (await start(WEAK)).chat("what have I got?", agent="file_manager")
     first = steps_asked(ollama)[0]
     assert must_call(first) and set(tools_offered(first)) == {"list_files"}
+
+
+async def test_a_question_about_a_folders_small_files_is_shown_them_all(start, ollama, workspace):
+    put(workspace, {f"bills/{n}.txt": f"Client{n}x" for n in range(6)} | {"bank.csv": "who,sum\nPayer,1\n"})
+    ollama.decide(intent("know who owes", "question", files=["bills/0.txt", "bills/1.txt"]), step("All."))
+    await (await start(WEAK)).chat("check the bills against bank.csv", agent="file_manager")
+    assert all(each in str(steps_asked(ollama)[-1]["messages"]) for each in ("Client0x", "Client5x", "Payer,1"))
+
+
+async def test_an_edit_that_fits_a_reminder_and_no_file_is_asked_about_as_a_new_time(start, ollama):
+    app = await start(WEAK)
+    await app.jarvis.stores.reminders.add("call Acme", app.jarvis.now().replace(day=16))
+    moving = step(calls=[("change_reminder", {"which": "Acme", "time": "2"})])
+    ollama.decide(intent("move it", "change", actions=["edit"]), intent("move it", "reschedule", when="at 2pm"), moving)
+    await app.job("put the Acme one at 2pm")
+    assert [f"{each.due:%d %H:%M}" for each in await app.jarvis.stores.reminders.all()] == ["16 14:00"]

@@ -8,6 +8,7 @@ from guards.models import tokens
 from persona import prompts
 from persona.agents import load_agents
 from persona.core import ADVISED_CORE_TOKENS, Persona
+from persona.instructions import Instructions
 from persona.responses import FORMS, ResponseType
 from persona.settings import PersonaSettings
 from tests.rig.app import prompt_text
@@ -16,7 +17,7 @@ SNAPSHOT = Path(__file__).with_name("prompt.txt")
 
 
 def persona(home, **settings):
-    return Persona(PersonaSettings(**settings), home.core, home.profile)
+    return Persona(PersonaSettings(**settings), home.core, home.profile, Instructions(home.instructions))
 
 
 def test_the_persona_is_short(home):

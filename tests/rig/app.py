@@ -75,6 +75,14 @@ class App:
             count += 1
         return reply, count
 
+    async def job(self, message, thread="main", **fields):
+        """Approves everything. The reply also has the `previews` that were shown."""
+        reply, previews = await self.chat(message, thread, **fields), []
+        while reply["pending"]:
+            previews.append((question := reply["pending"][0])["preview"])
+            reply = await self.post("/security/confirm", confirmation_key=question["confirmation_key"])
+        return reply | {"previews": previews}
+
     async def get(self, path):
         return (await self.http.get(path)).raise_for_status().json()
 

@@ -2,7 +2,7 @@
 
 
 def steps_asked(ollama):
-    return [chat for chat in ollama.chats if chat.get("format") and "'kind'" not in str(chat["format"])]
+    return [chat for chat in ollama.chats if chat.get("format") and "'kind': {" not in str(chat["format"])]
 
 
 def _branches(chat):

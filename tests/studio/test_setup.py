@@ -3,6 +3,7 @@ import json
 import shutil
 import tarfile
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -16,7 +17,7 @@ from studio.settings import load_settings
 from studio.setup import install, proposal, starters
 from studio.setup.flow import Setup
 from tests.rig.app import PaperMachine
-from tests.rig.servers import BACKBONE, CODER, EMBEDDER, PLANNER, LoopbackServer, Say
+from tests.rig.servers import BACKBONE, CODER, EMBEDDER, PLANNER, LoopbackServer, Say, call
 from tests.rig.shell import Shell
 from tests.rig.terminal import Terminal
 
@@ -190,3 +191,16 @@ def test_the_mac_build_is_unpacked_and_counts_only_when_finished(tmp_path):
     assert target.binary() is None
     target.finished.touch()
     assert target.binary() == str(target.prefix / "ollama")
+
+
+def test_bubblewrap_is_fetched_on_a_linux_that_has_none_and_commands_then_run(shell, ollama, tmp_path):
+    (programs := tmp_path / "programs").mkdir()
+    for program in Path("/usr/bin").iterdir():
+        if program.name != "bwrap":
+            (programs / program.name).symlink_to(program)
+    shell.environment["PATH"] = str(programs)
+    assert "bubblewrap" in shell.run("setup", "--yes").stderr
+    shell.home.probes.unlink()  # The scripted model failed its trial of tools.
+    ollama.say(call("run_command", command="echo $((6 * 7))"))
+    assert (done := shell.run("ask", "@system_control work it out")).returncode == 0, done.stderr
+    assert "42" in ollama.answers[-1]["messages"][-1]["content"]

@@ -1,9 +1,10 @@
 """The chat, on a real pseudo-terminal."""
 
+import base64
 import threading
 
-from tests.rig.app import prompt_text
-from tests.rig.servers import Say
+from tests.rig.app import contents, prompt_text, put
+from tests.rig.servers import Say, call
 from tests.rig.shell import wait_until
 from tests.rig.terminal import Terminal
 
@@ -76,3 +77,35 @@ def test_history_slash_commands_and_a_restarted_daemon(shell, ollama):
         terminal.sees("receptionist/think")
         terminal.types("/quit\r")
         assert terminal.exit_code() == 0
+
+
+def test_paths_complete_and_the_last_request_is_retried_copied_and_undone(shell, ollama):
+    put(here := shell.folder / "my project", {"long name.txt": "one\n"})
+    assert shell.run("allow", str(here)).returncode == 0
+    shell.folder = here
+    ollama.say("Which word?", call("append_file", path="long name.txt", content="two"), "Added it.")
+    with Terminal(shell) as terminal:
+        terminal.types("@file_manager add to @lo")
+        terminal.sees('@"long name.txt"')
+        terminal.process.send("\t\r")
+        terminal.sees("Which word?")
+        assert ollama.answers[0]["messages"][-1]["content"].splitlines()[-1] == f'add to "{here}/long name.txt"'
+        terminal.types("/model gemma4:26b\r")
+        terminal.sees("● gemma4:26b")
+        terminal.types("/retry\r")
+        terminal.sees("file_manager · gemma4:26b")
+        terminal.types("/copy\r")
+        terminal.sees("I asked your terminal")
+        assert b"\x1b]52;c;" + base64.b64encode(b"Added it")[:8] in terminal.raw
+        assert contents(here) == {"long name.txt": "one\ntwo\n"}
+        terminal.types("/undo\r")
+        wait_until(lambda: terminal.text and contents(here) == {"long name.txt": "one\n"})
+
+
+def test_a_failed_command_is_shown_and_an_unfinished_job_has_its_own_exit_code(shell, ollama):
+    shell.write_config("[actions]\nmax_steps = 1\n")
+    ollama.say(call("run_command", command="cat missing.txt"), "It is not there.")
+    stopped = shell.run("ask", "@system_control look for it")
+    assert stopped.returncode == 4 and "✗ cat missing.txt" in stopped.stderr and "No such file" in stopped.stderr
+    done = shell.run("ask", "--thread", "last", "go on")
+    assert done.stdout.strip() == "It is not there."

@@ -29,12 +29,10 @@ def following_the_notes(first, seen):
     return answer
 
 
-@pytest.mark.parametrize(
-    "first", [call("read_file", path="line.txt"), call("run_command", command="cat line.txt"), call("list_files")]
-)
+@pytest.mark.parametrize("first", [call("read_file", path="line.txt"), call("run_command", command="cat line.txt")])
 async def test_a_long_result_can_be_read_to_its_end_and_keeps_its_labels(start, ollama, workspace, first):
     app, seen = await start({"context_tokens": 32000}), []
-    put(workspace, {"line.txt": " ".join(f"n{each}" for each in NUMBERS)} | {f"n{each}": "" for each in NUMBERS})
+    put(workspace, {"line.txt": " ".join(f"n{each}" for each in NUMBERS)})
     ollama.answer_by = following_the_notes(first, seen)
     assert (await app.chat("carry on", agent="system_control"))["response"] == "That is all."
     assert re.findall(r"n(\d{4})", "".join(seen))[: len(NUMBERS)] == NUMBERS

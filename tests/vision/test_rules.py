@@ -87,7 +87,7 @@ def test_a_traceback_on_a_web_page_is_only_being_read():
 )
 def test_offers_keep_their_distance_and_never_repeat(tmp_path_factory, happenings):
     clock, made = Clock(), []
-    offers = Suggestions(ScreenSettings(), "", Keepsakes(tmp_path_factory.mktemp("kept") / "screen.json"), clock)
+    offers = Suggestions(ScreenSettings(), str, Keepsakes(tmp_path_factory.mktemp("kept") / "screen.json"), clock)
     for seconds, error, said in happenings:
         clock.advance(seconds=seconds)
         made += filter(None, [offers.offer(Trouble(f"{error} at line {seconds}", "", 1))])

@@ -4,6 +4,9 @@ import asyncio
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from guards.errors import BadInput, JarvisError, ModelError, TooLarge
 from guards.models.fitting import size
@@ -24,6 +27,7 @@ MOST_CHARACTERS = 2_000_000
 SMALLEST_PART_TOKENS = 60
 LOOK_SECONDS = 0.2
 ATTACHED = "The pasted text"
+Instruction = Annotated[str, Field(description="What to do to each text. It names no file.")]
 
 
 class Stopped(Exception):
@@ -32,7 +36,11 @@ class Stopped(Exception):
 
 @tool(Risk.READ, untrusted=True)
 def apply_to_each(
-    context: Context, instruction: str, path: AnyFilesToRead = None, save_as: AnyNewPath = None, show: bool = False
+    context: Context,
+    instruction: Instruction,
+    path: AnyFilesToRead = None,
+    save_as: AnyNewPath = None,
+    show: bool = False,
 ) -> Plan:
     """Translate, rewrite or extract from a text of any length, or each of many files. With no path, the pasted text.
     The result is saved as a new file, or shown to the owner if `show`, or else given to you."""
