@@ -25,15 +25,16 @@ ACTIONS = {
     "delete file": ("delete_file",),
 }
 OPEN = "read web page"
-# Each has one tool that does all of it, which is offered for nothing else.
+# Each has one tool that does all of it, which is offered for nothing else. A weak model picks a name for any word
+# that it shares with the message, so these have no word in common use for other things.
 JOBS = {
-    "translate or rewrite a file": "apply_to_each",
-    "sort a folder": "sort_files",
+    "translate": "apply_to_each",
+    "organize folder": "sort_files",
     "undo": "undo",
     "git commit": "git_change",
     RESCHEDULE: "change_reminder",
-    "pause or run a routine": "control_routine",
-    "change how you talk": "add_instruction",
+    "control routine": "control_routine",
+    "standing rule": "add_instruction",
 }
 # Actions, and places to look, whose tool an agent may have to find first.
 ERRANDS = {

@@ -56,8 +56,8 @@ class Intent(BaseModel, populate_by_name=True):
         """An answer that can't be read rules nothing out."""
         with suppress(ValidationError):
             intent = cls.model_validate_json(text)
-            if set(intent.actions[:1]) & set(structured.TELLING):  # It pads the list, and a job would then be forced.
-                intent.actions = [each for each in intent.actions if each not in structured.JOBS]
+            # It pads the list, and a job that is named is then forced.
+            intent.actions[1:] = [each for each in intent.actions[1:] if each not in structured.JOBS]
             if intent.actions and set(intent.actions) <= {*structured.TELLING, structured.OPEN}:
                 return intent.model_copy(update={"kind": structured.QUESTION, "condition": ""})
             if intent.kind in structured.KINDS:

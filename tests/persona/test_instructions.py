@@ -2,6 +2,7 @@
 
 import pytest
 
+from persona.structured import intent, step
 from tests.rig.app import outcomes, prompt_text, put
 from tests.rig.servers import call
 
@@ -39,3 +40,10 @@ async def test_the_file_can_be_edited(app, ollama, home, encoding):
     await app.job("add instruction: Use metres")
     await app.chat("hello")
     assert "\n- Say café.\n- Be kind\n- Use metres" in prompt_text(ollama.answers[-1])
+
+
+async def test_a_weak_models_is_shown_first(start, ollama, home):
+    adding = step(calls=[("add_instruction", {"text": "make it 2pm"})])
+    ollama.decide(intent("a rule", "change", actions=["standing rule"]), adding)
+    reply = await (await start({"grounded_models": ["*"]})).chat("make it 2pm", agent="receptionist")
+    assert "make it 2pm" in reply["pending"][0]["preview"] and not home.instructions.exists()
