@@ -32,6 +32,7 @@ class Options:
     max_tokens: int
     context_tokens: int
     keep_alive_seconds: int
+    threads: int = 0
 
 
 @runtime_checkable

@@ -50,7 +50,8 @@ def call_arguments(options: Options) -> dict[str, Any]:
         "format": options.schema,
         "reasoning": options.think,
         "keep_alive": options.keep_alive_seconds,
-        "options": {"num_ctx": options.context_tokens, "num_predict": options.max_tokens, **sampling},
+        "options": {"num_ctx": options.context_tokens, "num_predict": options.max_tokens, **sampling}
+        | ({"num_thread": options.threads} if options.threads else {}),
     }
 
 

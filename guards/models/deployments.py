@@ -46,6 +46,7 @@ class Deployments:
             depart=partial(self._log_departure, server, model),
             # Another machine looks after its own memory.
             holding=partial(self.residency.holding, model) if isinstance(server, Ollama) else nullcontext,
+            threads=settings.threads * isinstance(server, Ollama),
         )
 
     def is_backbone(self, server: Server, name: str) -> bool:

@@ -40,6 +40,7 @@ class Deployment:
     depart: Callable[[Messages], Awaitable[None]]
     """Logs whatever leaves the machine."""
     holding: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
+    threads: int = 0
 
 
 class GuardedModel(AsyncChatModel):
@@ -69,7 +70,7 @@ class GuardedModel(AsyncChatModel):
         messages, left_out = fitted(visible, tools, at.context_tokens - room)
         left_out = ["some tools"] * (len(tools) < len(offered)) + left_out
         options = Options(
-            model.name, tools, schema, think, max_tokens or room, at.context_tokens, at.keep_alive_seconds
+            model.name, tools, schema, think, max_tokens or room, at.context_tokens, at.keep_alive_seconds, at.threads
         )
         await at.depart(messages)
         async with at.holding():

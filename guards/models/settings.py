@@ -65,6 +65,8 @@ class ModelSettings(Strict):
     """The backbone's context window (num_ctx)."""
     large_context_tokens: int = Field(16384, ge=2048)
     """The context window of the other models."""
+    threads: int = Field(0, ge=0, le=1024)
+    """For a chat model on the CPU. With 0, Ollama takes one for each core."""
     max_reply_tokens: int = Field(2048, ge=16)
     """The longest reply. A model that thinks gets three times as many."""
     silence_timeout_seconds: float = Field(600, gt=0)

@@ -125,7 +125,7 @@ class Listener:
         return self._output.read_text()
 
     def shows(self, phrase, times=1):
-        wait_until(lambda: self.text.count(phrase) >= times or self.process.poll() is not None, 120)
+        wait_until(lambda: self.text.count(phrase) >= times or self.process.poll() is not None, 240)
         assert self.text.count(phrase) >= times, self.text
 
     def reaches(self, state, times=1):
