@@ -87,21 +87,19 @@ async def change_routine(context: Context, which: Which, schedule: str = "", req
 @tool(Risk.SCHEDULE)
 async def control_routine(context: Context, which: Which, action: Literal["pause", "resume", "run", "skip"]) -> Plan:
     """Pause or resume a routine or a repeating reminder, run it now, or skip its next time."""
-    chosen, now = (
-        await routines_meant(context, which.strip().lstrip("Rr") if which[1:].isdecimal() else which),
-        context.services.now,
-    )
+    chosen = await routines_meant(context, which.strip().lstrip("Rr") if which[1:].isdecimal() else which)
+    routines, now = context.services.routines, context.services.now
 
     async def one(routine: Routine) -> str:
-        due = recurrence.next_time(
-            routine.rule, in_zone_of(max(routine.due, now()), now()) if action == "skip" else now()
-        )
-        if action in ("pause", "run"):
-            await context.services.routines.update(routine, **{"paused" if action == "pause" else "run_now": True})
-            return f"{'Paused' if action == 'pause' else 'Starting in a few seconds'}: {routine.request}."
-        await context.services.routines.update(
-            routine, due=due, is_put_off=action == "skip", paused=routine.paused and action == "skip"
-        )
+        if action == "pause":
+            await routines.update(routine, paused=True)
+            return f"Paused: {routine.request}."
+        if action == "run":
+            await routines.update(routine, run_now=True)
+            return f"Starting in a few seconds: {routine.request}."
+        skips = action == "skip"
+        due = recurrence.next_time(routine.rule, in_zone_of(max(routine.due, now()), now()) if skips else now())
+        await routines.update(routine, due=due, is_put_off=skips, paused=routine.paused and skips)
         return f"It next runs at {moment_in_words(due, now())}: {routine.request}."
 
     async def act() -> Result:

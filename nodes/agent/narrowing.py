@@ -74,7 +74,7 @@ class Narrowing:
     def __call__(self, functions: Sequence[Function]) -> Offer:
         if any(each.name in ONE_TRY and each.status == "error" for each in self._results):
             return Offer()
-        named = [self._with_arguments(each) for each in functions if each["name"] in self.intent.job_tools[:1]]
+        named = [self._with_arguments(each) for each in functions if each["name"] in self.intent.job_tools]
         if named and all(each.status == "error" for each in self._results):
             return Offer(named, named, must_call=not self._results)
         functions = [each for each in functions if each["name"] not in ONLY_IF_NAMED]
