@@ -38,7 +38,7 @@ def test_a_backup_taken_in_mid_work_opens_whole_on_another_machine(shell, ollama
                 http.post("/chat", json={"message": "@file_manager carry on"})
 
     (working := threading.Thread(target=keep_working)).start()
-    wait_until(lambda: len(contents(shell.workspace)) > 2)
+    wait_until(lambda: len(list(shell.workspace.glob("*.txt"))) > 2)
     file = shell.json("backup")["file"]
     stop.set()
     working.join()
