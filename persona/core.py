@@ -41,7 +41,7 @@ class Persona:
         return f", {address}" if (address := self._address(self._instructions.all())) else ""
 
     def _address(self, standing: Sequence[Instruction]) -> str:
-        """An instruction that has the word has the last say on it."""
+        """Empty if an instruction has the word. Only a model can tell what that asks for."""
         address = self._settings.address
         is_overruled = any(f" {plain_words(address)} " in f" {plain_words(each.text)} " for each in standing)
         return "" if is_overruled else address
@@ -53,8 +53,10 @@ class Persona:
         """How every prompt begins. This reads files."""
         core = _without_comments(self._core_file) or _without_comments(BUILT_IN_CORE)
         address = self._address(standing := self._instructions.all())
-        manner = f'Call the owner "{address}".' if address else "Use no form of address."
-        manner += f" {WIT[self._settings.wit]}" + f" {READ_THE_ROOM}" * self._settings.adaptive_tone
+        manner = (
+            f'Call the owner "{address}". ' if address else "Use no form of address. " * (not self._settings.address)
+        )
+        manner += WIT[self._settings.wit] + f" {READ_THE_ROOM}" * self._settings.adaptive_tone
         profile = self.profile()
         about = [system(f"About the owner:\n{profile}", Part.BACKGROUND, [Label.MEMORY])] if profile else []
         if private := [each.text for each in standing if each.is_private]:
