@@ -14,7 +14,7 @@ from tools.wording import listed
 MOST_INSTRUCTIONS = 20
 
 
-@tool(Risk.REMEMBER)
+@tool(Risk.REMEMBER, quotes_owner=True)
 def add_instruction(context: Context, text: str) -> Plan:
     """Keep a rule for how you behave from now on. Quote the owner's message exactly."""
     store, text = context.services.instructions, within_limit(" ".join(text.replace("<!--", "").split()))

@@ -79,6 +79,7 @@ class Tool:
     public: bool = False
     needs: Service | None = None
     repeatable: bool = False
+    quotes_owner: bool = False
     remote: bool = False
     """Whether it is an MCP server's."""
 
@@ -97,6 +98,7 @@ def tool(
     public: bool = False,
     needs: Service | None = None,
     repeatable: bool = False,
+    quotes_owner: bool = False,
 ) -> Callable[[Planner], Tool]:
     """Make a tool of a function that takes a `Context` and the model's arguments, and changes nothing itself.
 
@@ -106,6 +108,7 @@ def tool(
     public: its result comes from the open web, so it is not private.
     needs: it is refused until the owner has turned this on.
     repeatable: the same call may do something new each time, as pressing Next does.
+    quotes_owner: it takes only the owner's words, so their being there doesn't show that the call was wanted.
     """
 
     def declare(plan: Planner) -> Tool:
@@ -120,6 +123,7 @@ def tool(
             public=public,
             needs=needs,
             repeatable=repeatable,
+            quotes_owner=quotes_owner,
         )
 
     return declare

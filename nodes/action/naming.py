@@ -6,7 +6,6 @@ from pathlib import PurePath
 from typing import Any
 
 from memory.words import stems
-from tools.instructions import add_instruction
 from tools.tool import Tool
 
 WILDCARD = re.compile(r"[*?]+")
@@ -20,7 +19,7 @@ def occurs_in(name: str, words: str) -> bool:
 
 def is_named(tool: Tool, arguments: Mapping[str, Any], words: str) -> bool:
     """Each path by its name. With no path, or a name that lacks its extension, the text must be the owner's too."""
-    if tool is add_instruction:  # Its text is always the owner's, which doesn't show that they meant a rule.
+    if tool.quotes_owner:
         return False
     given = [arguments.get(name) for name in tool.parameters.paths]
     paths = [str(each) for value in given for each in (value if isinstance(value, list) else [value]) if each]
