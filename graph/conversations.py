@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from graph.checkpoints import Checkpoints
 from guards.errors import BadInput, Conflict, NotFound
-from memory.transcript import Thread, Transcript
+from memory.conversations.transcript import Thread, Transcript
 
 LATEST = "last"
 

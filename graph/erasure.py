@@ -15,10 +15,10 @@ from graph.conversations import Conversations
 from guards.approvals import Approvals
 from guards.audit import Audit
 from guards.models.messages import KEY, record_of
-from memory.forgetting import Erasure
+from memory.conversations.transcript import Recorded
+from memory.erasure.forgetting import Erasure
+from memory.erasure.traces import Traces
 from memory.store import Memory
-from memory.traces import Traces
-from memory.transcript import Recorded
 from nodes import window
 from nodes.assistant.summaries import Summarizer
 from nodes.state import new_draft, no_work

@@ -9,7 +9,7 @@ from langgraph.checkpoint.base import CheckpointTuple
 
 from graph.checkpoints import Checkpoints
 from guards.errors import BadInput, NotFound
-from memory.transcript import Transcript
+from memory.conversations.transcript import Transcript
 
 NEXT_NODE = "branch:to:"
 SHOWN = ("route", "summary", "recalled", "passages", "tools", "calls", "pending", "actions", "draft")

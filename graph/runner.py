@@ -17,7 +17,7 @@ from guards.approvals import Approvals
 from guards.control import Control
 from guards.errors import NotFound
 from guards.models.settings import Mode
-from memory.routines import Routines
+from memory.schedules.routines import Routines
 from nodes.action import confirm
 from nodes.assistant.request import Request
 from nodes.assistant.route import SUPERSEDED

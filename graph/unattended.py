@@ -11,9 +11,9 @@ from guards import labels
 from guards.approvals import Approvals
 from guards.errors import JarvisError
 from guards.labels import Label
-from memory.reminders import Reminders
-from memory.routines import ROUTINE, Routine, Routines
-from memory.transcript import Transcript
+from memory.conversations.transcript import Transcript
+from memory.schedules.reminders import Reminders
+from memory.schedules.routines import ROUTINE, Routine, Routines
 from nodes.action import confirm
 from nodes.assistant.request import Request
 from nodes.events import Event

@@ -1,4 +1,4 @@
-"""Taking what looks like a secret out of text that is kept."""
+"""Recognising what looks like a secret, and taking it out of text that is kept."""
 
 import re
 from typing import Any
@@ -14,6 +14,27 @@ SECRETS = re.compile(
     r"|(?P<user>://[^\s:/@]{1,100}:|\s(?:-u|--user) [^\s:]{1,100}:)(?!\d+(?:/|\s|$))[^\s@]+",
     re.IGNORECASE | re.DOTALL,
 )
+CREDENTIAL = re.compile(
+    r"\b(?:pass(?:word|wd|phrase|code)|pwd|(?:api|secret|private|access|recovery) (?:key|token|code)|seed phrase)s?\b"
+    r"(?! manager)(?: \S+){0,5}? ?(?:is|are|was|to|hai|'s|[:=])(?!\w)|\bpassword \S*\d"
+    r"|\b(?:pin|cvv|otp|ssn|social security|aadhaa?r)\b(?! ?code\D{0,30}\d{6})\D{0,30}\d{3}|\b(?:\d[ -]?){14,18}\d\b",
+    re.IGNORECASE,
+)
+CONFIDENTIAL = re.compile(
+    r"\b(?:(?:code|combination|passport|account|card|licen[cs]e|routing|iban|login)\b\D{0,30}\d{3}|password(?! manager)"
+    r"|security (?:question|answer)|secret\b|don'?t tell)",
+    re.IGNORECASE,
+)
+
+
+def is_credential(text: str) -> bool:
+    """Never learned, even when the owner asks."""
+    return bool(CREDENTIAL.search(text) or SECRETS.search(text))
+
+
+def is_confidential(text: str) -> bool:
+    """Never learned unasked."""
+    return is_credential(text) or bool(CONFIDENTIAL.search(text))
 
 
 def hide_secrets(text: str) -> str:

@@ -8,24 +8,24 @@ from datetime import datetime
 from pathlib import Path
 
 from guards.database import Database
+from guards.dates.periods import Period
 from guards.errors import Conflict
 from guards.models.embedding import Embedder
-from memory import ledger as ledgers
-from memory.dates import Period
-from memory.day_log import DayLog
-from memory.episodes import Episodes
-from memory.facts import Claim, Fact
-from memory.forgetting import Erasure, Forgetting
-from memory.ledger import Ledger
-from memory.progress import Progress
-from memory.recall import Recall, Recalled
-from memory.reconcile import Outcome, Reconciler
+from memory.conversations.day_log import DayLog
+from memory.conversations.episodes import Episodes
+from memory.conversations.transcript import Recorded, Transcript
+from memory.erasure.forgetting import Erasure, Forgetting
+from memory.facts import schema
+from memory.facts.fact import Claim, Fact
+from memory.facts.ledger import Ledger, Revision
+from memory.facts.progress import Progress
+from memory.facts.recall import Recall, Recalled
+from memory.facts.reconcile import Outcome, Reconciler
+from memory.indexes.relevance import Gauge
+from memory.indexes.vectors import VectorIndex
 from memory.relations import Relations
-from memory.relevance import Gauge
-from memory.transcript import Recorded, Transcript
-from memory.vectors import VectorIndex
-from memory.wiki import Wiki
-from memory.wiki_page import words_key
+from memory.wiki.page import words_key
+from memory.wiki.sync import Wiki
 
 
 @dataclass(frozen=True)
@@ -67,17 +67,22 @@ class Memory:
 
         await asyncio.shield(update())  # Stopped between a page and our note of it, our lines would seem the owner's.
 
-    async def keep(self, claims: Sequence[Claim], source: int | None = None) -> list[Outcome]:
+    async def keep(self, claim: Claim, source: int | None = None) -> Outcome:
         """At once, and without a chat model."""
         await self.read_wiki_edits()
-        outcomes = []
-        for claim in claims:
-            switched_from = await self.reconciler.switched_from(claim)
-            async with self.lock:
-                outcomes.append(await self.reconciler.keep(claim, source, switched_from))
+        async with self.lock:
+            outcome = await self.reconciler.keep(claim, source)
         await self.update_wiki()
         self.changed.set()
-        return outcomes
+        return outcome
+
+    async def revise(self, fact: Fact, verdict: Revision) -> list[Fact]:
+        await self.read_wiki_edits()
+        async with self.lock:
+            changed = await self.ledger.revise(await self.ledger.numbered(fact.id), verdict)
+            await self.wiki.sync()
+        self.changed.set()
+        return changed
 
     async def correct(self, fact: Fact, claim: Claim) -> Fact:
         """As a line changed in the wiki: the old fact is closed, unless only its spelling differs."""
@@ -86,7 +91,7 @@ class Memory:
             if (fact := await self.ledger.numbered(fact.id)).valid_to:
                 raise Conflict(f'"{fact.text}" has been changed or ended meanwhile. Reload, and edit the current fact.')
             if words_key(claim.text) == words_key(fact.text):
-                await self.ledger.respell(fact, claim)
+                await self.ledger.respell(fact, claim.text)
                 await self.wiki.respell(fact, claim.text)
                 kept = await self.ledger.numbered(fact.id)
             else:
@@ -165,7 +170,7 @@ async def open_memory(
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         await asyncio.to_thread(places.indexes.mkdir, 0o700, exist_ok=True)
-        database = await enter(Database.open(places.ledger, ledgers.MIGRATIONS))
+        database = await enter(Database.open(places.ledger, schema.MIGRATIONS))
         transcript, ledger = Transcript(messages), Ledger(database, now)
         index = await enter(VectorIndex.open(places.indexes / "facts", ledger, embedder))
         relations = await enter(Relations.open(places.indexes / "graph", ledger))

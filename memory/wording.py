@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from memory.facts import Fact
-from memory.traces import SENTENCE_END
-from memory.transcript import Recorded
+from memory.conversations.transcript import Recorded
+from memory.erasure.traces import SENTENCE_END
+from memory.facts.fact import Fact
 from memory.words import stems
 
 GLIMPSE_CHARACTERS = 100
@@ -17,7 +17,24 @@ def day(moment: datetime) -> str:
 
 
 def dated(fact: Fact) -> str:
-    return f"{fact.text} (no longer true since {day(fact.valid_to)})" if fact.valid_to else fact.text
+    """For a model. Until a fact has been read, its "Friday" or its "now" needs the day that it was said."""
+    if fact.valid_to:
+        return f"{fact.text} (from {day(fact.valid_from)}; no longer true since {day(fact.valid_to)})"
+    notes = [f"said on {fact.said_at:%A} {day(fact.said_at)}"] * bool(fact.rival or not fact.relation)
+    notes += ["in doubt"] * bool(fact.rival)
+    return f"{fact.text} ({'; '.join(notes)})" if notes else fact.text
+
+
+def lately(fact: Fact) -> str:
+    change = f"{'ended' if fact.valid_to else 'learned'} {day(fact.ended_at or fact.learned_at)}"
+    return f"{fact.text} (fact {fact.id}, {change}{f', in doubt beside fact {fact.rival}' * bool(fact.rival)})"
+
+
+def question_about(doubted: Fact, rival: Fact) -> str:
+    return (
+        f'You told me "{doubted.text}", and later "{rival.text}". Does the first still hold? '
+        f'Say "fact {doubted.id} is still true" or "fact {doubted.id} has ended".'
+    )
 
 
 def explained(fact: Fact, sources: Sequence[Recorded]) -> str:

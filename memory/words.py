@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 import snowballstemmer
 
@@ -22,29 +23,41 @@ STOP_WORDS = frozenset(
 ACCENT = re.compile("[\u0300-\u036f]")
 SIGN = re.compile(r"(?<=[\w+])[+#]|(?<=\w)-(?!\w)|(?<!\w)-(?=\d)|(?<=\d)\.(?=\d)")
 CONTRACTION = re.compile(r"(?<=\w)['’](?:s|m|re|ve|ll|d)\b", re.IGNORECASE)
+# Chinese and Japanese have no spaces, so a word is any pair of neighbouring characters.
+HAN = "\u3005\u3400-\u9fff\uf900-\ufaff"
+UNSPACED = re.compile(f"([{HAN}\u3041-\u30fa\u30fc]+)")
 
 
 def folded(text: str) -> str:
     """Without case or Latin accents."""
-    return text.lower() if text.isascii() else ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
 
 
 def words_of(text: str) -> list[str]:
-    return plain_words(CONTRACTION.sub("", unicodedata.normalize("NFC", folded(text)))).split()
+    """In a script without spaces, each character."""
+    return UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", _plain(text)).split()
+
+
+def _plain(text: str) -> str:
+    return plain_words(CONTRACTION.sub("", folded(text)))
 
 
 def exact_words(text: str) -> list[str]:
     """With the signs that tell C from C++, A+ from A- and 1.5 from 15."""
-    return words_of(SIGN.sub(lambda sign: f"x{ord(sign[0])}x", text))
+    return _plain(SIGN.sub(lambda sign: f"x{ord(sign[0])}x", text)).split()
 
 
 def content_words(text: str) -> list[str]:
     """In order, each once."""
-    return [word for word in dict.fromkeys(words_of(text)) if word not in STOP_WORDS]
+    words = UNSPACED.sub(lambda run: f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} ", _plain(text)).split()
+    return [word for word in dict.fromkeys(words) if word not in STOP_WORDS]
 
 
 def stems(text: str) -> frozenset[str]:
-    return frozenset(map(stem, content_words(text)))
+    """With each Chinese character too, as one may be a word."""
+    return frozenset(map(stem, content_words(text))).union(() if text.isascii() else re.findall(f"[{HAN}]", text))
 
 
 @lru_cache(maxsize=20_000)
@@ -55,3 +68,8 @@ def stem(word: str) -> str:
 def quoted_for_search(word: str) -> str:
     """As text, and never as FTS5's own syntax."""
     return '"' + word.replace('"', '""') + '"'
+
+
+def is_unspaced(word: str) -> bool:
+    """FTS5 takes a whole run of such a script for one word, so it is looked for in the texts themselves."""
+    return bool(UNSPACED.match(word))

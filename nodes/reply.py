@@ -7,7 +7,7 @@ from uuid import NAMESPACE_OID, uuid5
 from guards import labels
 from guards.models.calls import Listener, Source
 from guards.models.messages import labels_of
-from memory.transcript import Message
+from memory.conversations.transcript import Message
 from nodes import window
 from nodes.events import emit
 from nodes.state import NO_MODEL, Draft, State, Update

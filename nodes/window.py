@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMes
 
 from guards import labels
 from guards.models.messages import KEY, Part, labels_of, record_of, system, with_record
-from memory.transcript import Message
+from memory.conversations.transcript import Message
 from nodes.state import Summary
 from persona import prompts
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from guards.errors import StoreError
-from memory.reminders import Reminders
+from memory.schedules.reminders import Reminders
 from nodes.events import Event
 
 log = logging.getLogger(__name__)

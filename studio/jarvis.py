@@ -41,7 +41,8 @@ from nodes.assistant.review import ReviewStep
 from nodes.assistant.route import RouteStep
 from nodes.assistant.summaries import Summarizer
 from nodes.assistant.triage import Triage
-from nodes.distill.judge import Judge
+from nodes.distill.learner import Learner
+from nodes.distill.reader import FactReader
 from nodes.distill.steps import DistilSteps
 from nodes.routing.classifier import Classifier
 from nodes.routing.router import SCREEN_AGENT, TEAM_LEAD, Router
@@ -152,6 +153,7 @@ class Jarvis:
             journal=Journal(home.undo, self.now),
             reminders=self.stores.reminders,
             memory=self.memory,
+            read_fact=self.learner.read_fact,
             profile=self.persona.profile,
             switch=self.switch,
             conversations=self.conversations,
@@ -265,8 +267,12 @@ class Jarvis:
         return Unattended(stores.routines, stores.reminders, self.runner, stores.approvals, stores.transcript, self.now)
 
     @cached_property
+    def learner(self) -> Learner:
+        return Learner(self.memory, FactReader(self.agents["memory_distiller"], self.registry))
+
+    @cached_property
     def schedule(self) -> Schedule:
-        steps = DistilSteps(self.memory, Judge(self.agents["memory_distiller"], self.registry))
+        steps = DistilSteps(self.memory, self.learner)
         return Schedule(self.settings.memory, self.memory, build_distillation(steps), self.registry.lanes, self.now)
 
     @cached_property

@@ -13,10 +13,12 @@ from guards import approvals, audit
 from guards.approvals import Approvals
 from guards.audit import Audit
 from guards.database import Database, refuse_if_newer
-from memory import ledger, reminders, routines, transcript
-from memory.reminders import Reminders
-from memory.routines import Routines
-from memory.transcript import Transcript
+from memory.conversations import transcript
+from memory.conversations.transcript import Transcript
+from memory.facts import schema
+from memory.schedules import reminders, routines
+from memory.schedules.reminders import Reminders
+from memory.schedules.routines import Routines
 from studio.home import Home
 
 
@@ -41,7 +43,7 @@ def migrations_of(home: Home) -> dict[Path, Sequence[str]]:
         home.audit_details: audit.MIGRATIONS,
         home.reminders: reminders.MIGRATIONS,
         home.routines: routines.MIGRATIONS,
-        home.ledger: ledger.MIGRATIONS,
+        home.ledger: schema.MIGRATIONS,
     }
 
 

@@ -17,10 +17,12 @@ from guards.policy import Policy
 from guards.redaction import hide_secrets
 from guards.settings import ActionSettings
 from guards.undo.journal import Journal
-from memory.reminders import Reminders
-from memory.routines import Routines
+from memory.conversations.transcript import Thread
+from memory.facts.fact import Fact
+from memory.facts.reconcile import Outcome
+from memory.schedules.reminders import Reminders
+from memory.schedules.routines import Routines
 from memory.store import Memory
-from memory.transcript import Thread
 from memory.words import stems
 from persona.instructions import Instructions
 from persona.tone import Tone
@@ -61,6 +63,8 @@ class Services:
     journal: Journal
     reminders: Reminders
     memory: Memory
+    read_fact: Callable[[Fact], Awaitable[Outcome]]
+    """Has the backbone set a given fact against what is known."""
     profile: Callable[[], str]
     switch: ModeSwitch
     conversations: Conversations

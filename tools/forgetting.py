@@ -2,7 +2,7 @@
 
 from guards.errors import NotFound
 from guards.risk import Risk
-from memory.forgetting import Selection
+from memory.erasure.forgetting import Selection
 from memory.wording import glimpse
 from tools.context import Context
 from tools.memory import said

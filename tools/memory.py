@@ -6,18 +6,16 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from guards import labels
-from guards.errors import BadInput, NotFound, Refused, TooLarge
+from guards.dates.periods import Period, period_in, period_of
+from guards.dates.when import resolve
+from guards.errors import BadInput, ModelError, NotFound, Refused, TooLarge
 from guards.labels import Label
+from guards.redaction import is_credential
 from guards.risk import Risk
-from memory.dates import period_in
-from memory.facts import LONGEST_FACT, Fact, Topic
-from memory.language.reading import claim_of
-from memory.language.statements import parts_of
-from memory.language.worth import is_credential
-from memory.transcript import FORGOTTEN, Recorded
-from memory.wiki import topic_named
-from memory.wording import day, explained, passage_about
-from tools import when
+from memory.conversations.transcript import FORGOTTEN, Recorded
+from memory.facts.fact import LONGEST_FACT, Fact, Topic, as_given
+from memory.wiki.sync import topic_named
+from memory.wording import dated, day, explained, passage_about, question_about
 from tools.context import Context
 from tools.tool import Plan, Result, tool
 from tools.wording import amount, listed
@@ -36,49 +34,68 @@ async def remember(context: Context, text: str = "") -> Plan:
     source = await said(context, back=0 if text else 1)
     if Label.UNLEARNED in source.message.labels:
         raise BadInput("That was said while learning was paused. Say it in full.")
-    if len(text := text or source.message.text) > LONGEST_FACT:
+    if not (text := text or source.message.text).strip():
+        raise BadInput("There is nothing to remember. Give the fact as `text`.")
+    if len(text) > LONGEST_FACT:
         raise TooLarge(f"A fact can have up to {LONGEST_FACT:,} characters, so I have not kept that. Make it shorter.")
     if is_credential(text):
         raise Refused(
             'That looks like a password or a key, so I have not learned it. "Forget what I just said" erases it from '
             "this conversation too."
         )
-    claims = [
-        claim_of(each, now, "told", tuple(sorted(labels.private(source.message.labels)))) for each in parts_of(text)
-    ]
+    marks = tuple(sorted(labels.private(source.message.labels)))
+    claim = as_given(text[:1].upper() + text[1:] if text.split()[0].islower() else text, now, "told", marks)
 
     async def act() -> Result:
-        lines, outcomes = [], await memory.keep(claims, source.position)
-        for outcome in outcomes:
-            lines.append(f'{"Noted" if outcome.is_new else "I knew that already"}: "{outcome.fact.text}".')
-            lines += [f'That replaces "{fact.text}".' for fact in outcome.closed]
-        return await _drawn_from(
-            context, [fact for each in outcomes for fact in (each.fact, *each.closed)], " ".join(lines)
-        )
+        outcome, unchecked = await memory.keep(claim, source.position), ""
+        # Otherwise it is read later, as asking a small model now would cost it its prompt cache.
+        if outcome.is_new and await memory.reconciler.related(outcome.fact, outcome.fact.id):
+            try:
+                outcome = await context.services.read_fact(outcome.fact)
+            except ModelError:
+                unchecked = "The model gave no answer, so I will check later whether that replaces anything."
+            await memory.update_wiki()
+        doubt = await memory.ledger.take_doubt([outcome.fact])
+        lines = [f'{"Noted" if outcome.is_new else "I knew that already"}: "{outcome.fact.text}".', unchecked]
+        lines += [f'That replaces "{fact.text}".' for fact in outcome.closed]
+        lines += [question_about(*doubt)] if doubt else []
+        return await drawn_from(context, [outcome.fact, *outcome.closed, *doubt], " ".join(filter(None, lines)))
 
-    return Plan(f"Remember:\n{listed([claim.text for claim in claims])}", act, asks=not context.is_typed(text))
+    return Plan(f"Remember:\n{listed([claim.text])}", act, asks=not context.is_typed(text), slow=True)
 
 
 @tool(Risk.READ)
-def list_facts(context: Context, about: str = "") -> Plan:
-    """List what you remember about the owner, or about one subject."""
-    memory = context.services.memory
+def list_facts(context: Context, about: str = "", when: str = "") -> Plan:
+    """List what you remember about the owner, or about one subject. `when` is "ever", or a time such as "May 2025"."""
+    memory, period = context.services.memory, _period(when, context.services.now())
 
     async def act() -> Result:
         await memory.read_wiki_edits()
-        every = (await memory.facts_for(about, MOST_SHOWN)).facts if about else await memory.ledger.facts()
+        if about:
+            every = (await memory.facts_for(about, MOST_SHOWN, period)).facts
+        else:
+            every = [fact for fact in await memory.ledger.facts(closed_too=bool(period)) if fact.holds(period)]
         shown = sorted(every[-MOST_SHOWN:], key=lambda fact: list(Topic).index(fact.topic))
-        parts = [f"In your own words:\n{listed([fact.text for fact in shown])}"] if shown else []
+        lines = [dated(fact) if fact.valid_to or fact.rival else fact.text for fact in shown]
+        parts = [f"From what you have told me:\n{listed(lines)}"] if shown else []
         if more := len(every) - len(shown):
             parts.append(f"There are {amount(more, 'older fact')} too. `jarvis memory list` shows them all.")
         elif about and len(shown) == MOST_SHOWN:
             parts.append("There may be more. `jarvis memory list` shows them all.")
         if not about and (profile := await asyncio.to_thread(context.services.profile)):
             parts.append(f"Your profile says:\n{profile}")
-        nothing = f'I know nothing about {"that" if about else "you"} yet. Tell me with "remember that…".'
-        return await _drawn_from(context, shown, "\n\n".join(parts) or nothing)
+        nothing = f'I know nothing about {"that" if about or when else "you"} yet. Tell me with "remember that…".'
+        return await drawn_from(context, shown, "\n\n".join(parts) or nothing)
 
     return Plan("List what I know", act)
+
+
+def _period(phrase: str, now: datetime) -> Period | None:
+    if phrase.strip().lower() == "ever":
+        return Period(now.replace(year=1900, day=1), now + timedelta(1))
+    if phrase.strip() and not (period := period_of(phrase, now)):
+        raise BadInput(f"I can't tell when '{phrase[:60]}' is. Give it like 'ever', 'last spring' or 'May 2025'.")
+    return period if phrase.strip() else None
 
 
 @tool(Risk.READ)
@@ -93,7 +110,7 @@ def explain_memory(context: Context, about: str = "") -> Plan:
             facts = await memory.ledger.used_for((await said(context, back=1)).message.id)
         reasons = [explained(fact, await memory.sources_of(fact)) for fact in facts[-MOST_FOUND:]]
         reasons += ["It drew on more. `jarvis memory why NUMBER` explains any fact."] * (len(facts) > MOST_FOUND)
-        return await _drawn_from(context, facts, "\n\n".join(reasons) or "Nothing that I remember says so.")
+        return await drawn_from(context, facts, "\n\n".join(reasons) or "Nothing that I remember says so.")
 
     return Plan("Say where a fact came from", act)
 
@@ -107,9 +124,7 @@ def show_wiki(context: Context, page: str = "") -> Plan:
         await memory.update_wiki()
         pages = [re.sub(r"<!--.*?-->\n*", "", await memory.wiki.page(topic)).strip() for topic in topics]
         text = "\n\n".join((f"From `{memory.wiki.folder}`, where you can edit it:", *pages))
-        return await _drawn_from(
-            context, [fact for topic in topics for fact in await memory.wiki.facts_on(topic)], text
-        )
+        return await drawn_from(context, [fact for topic in topics for fact in await memory.wiki.facts_on(topic)], text)
 
     return Plan("Show the wiki", act)
 
@@ -118,7 +133,7 @@ def show_wiki(context: Context, page: str = "") -> Plan:
 def pause_learning(context: Context, duration: str = "") -> Plan:
     """Stop learning from what the owner says, for a `duration` such as "10 minutes" or until resumed."""
     now = context.services.now()
-    until: datetime = when.resolve(duration, now) if duration else now + UNTIL_RESUMED
+    until: datetime = resolve(duration, now) if duration else now + UNTIL_RESUMED
 
     async def act() -> str:
         await context.services.memory.progress.pause(until)
@@ -166,7 +181,7 @@ async def said(context: Context, back: int) -> Recorded:
     return requests[back]
 
 
-async def _drawn_from(context: Context, facts: Sequence[Fact], text: str) -> Result:
+async def drawn_from(context: Context, facts: Sequence[Fact], text: str) -> Result:
     """Forgetting a fact has to find each reply that showed it."""
     await context.services.memory.ledger.note_use(facts, context.task)
     return Result(text, labels=labels.merge([Label.MEMORY], *(fact.labels for fact in facts)))

@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, timedelta
 
 from dateutil.rrule import rrulestr
 
+from guards.dates import when
+from guards.dates.when import AND, WEEKDAY, WEEKDAYS, Parts
 from guards.errors import BadInput
-from tools import when
-from tools.when import AND, WEEKDAY, WEEKDAYS, Parts
 
 LEAST_MINUTES = 5
 ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}

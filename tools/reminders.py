@@ -5,15 +5,26 @@ from typing import Annotated
 
 from pydantic import Field
 
+from guards.dates.when import (
+    GRAMMARS,
+    MONTHS,
+    USUAL_TIME,
+    WEEKDAYS,
+    Parts,
+    moment_in_words,
+    moments,
+    parts_of,
+    span_of,
+    tidy,
+)
 from guards.errors import BadInput
 from guards.risk import Risk
-from memory.reminders import Reminder
-from memory.routines import Routine
+from memory.schedules.reminders import Reminder
+from memory.schedules.routines import Routine
 from tools import recurrence
 from tools.context import Context
 from tools.routines import Which, choose, labels_for_new, private_line, with_labels, within_limit
 from tools.tool import Plan, Result, tool
-from tools.when import GRAMMARS, MONTHS, USUAL_TIME, WEEKDAYS, Parts, moment_in_words, moments, parts_of, span_of, tidy
 from tools.wording import listed
 
 NO_TIME = f" No time was given, so I used {USUAL_TIME}."

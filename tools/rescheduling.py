@@ -5,16 +5,16 @@ from datetime import datetime
 from typing import Any, Literal
 
 from guards import labels
+from guards.dates.when import Parts, in_zone_of, moment_in_words, moments, tidy
 from guards.errors import BadInput, NotFound
 from guards.risk import Risk
-from memory.reminders import Reminder
-from memory.routines import Routine
+from memory.schedules.reminders import Reminder
+from memory.schedules.routines import Routine
 from tools import recurrence
 from tools.context import Context
 from tools.reminders import Day, Repeat, Span, Time, reminders_meant, text_of
 from tools.routines import Which, labels_for_new, routines_meant, with_labels, within_limit
 from tools.tool import Plan, Result, tool
-from tools.when import Parts, in_zone_of, moment_in_words, moments, tidy
 from tools.wording import listed
 
 USUAL_SNOOZE = "10 minutes"

@@ -7,14 +7,14 @@ from typing import Annotated
 from pydantic import Field
 
 from guards import labels
+from guards.dates.when import moment_in_words
 from guards.errors import BadInput, NotFound, TooLarge
 from guards.risk import Risk
-from memory.routines import Routine
+from memory.schedules.routines import Routine
 from memory.words import stem, words_of
 from tools import recurrence
 from tools.context import Context
 from tools.tool import Plan, Result, tool
-from tools.when import moment_in_words
 from tools.wording import listed
 
 MOST_ROUTINES = 50

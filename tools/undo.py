@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from guards.approvals import Approvals, Entry
+from guards.dates.when import in_zone_of
 from guards.errors import NotFound
 from guards.risk import Risk
 from guards.spelling import folded
@@ -16,7 +17,6 @@ from guards.undo.reverting import revert, split
 from tools.context import Context
 from tools.reminders import cancel_reminder, set_reminder
 from tools.tool import Plan, Tool, tool
-from tools.when import in_zone_of
 from tools.wording import amount, listed, some
 
 # After this long, the owner may not remember what "undo" would reverse.

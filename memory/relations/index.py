@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from guards.dates.periods import Period
 from guards.errors import StoreError
-from memory.dates import Period
-from memory.facts import Fact
+from memory.facts.fact import Fact
 from memory.relations.store import Lost, Store
 
 BATCH = 1000
@@ -57,6 +57,10 @@ class Relations:
     async def search(self, question: str, during: Period | None, limit: int) -> list[int]:
         """Ids, best first, of facts that were true at some moment of the period, or else are not closed."""
         return await self._read(lambda: self._store.search(question, during, limit))
+
+    async def linked(self, seeds: list[Fact], during: Period | None) -> dict[int, int]:
+        """The facts on the same people and things as the seeds, each with its seed."""
+        return await self._read(lambda: self._store.linked(seeds, during))
 
     async def count(self) -> int:
         return await self._read(self._store.count)

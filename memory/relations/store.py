@@ -15,15 +15,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import BaseModel
 
+from guards.dates.periods import Period
 from guards.errors import StoreError
 from guards.files import write_private
-from memory.dates import Period
-from memory.facts import Fact
+from memory.facts.fact import Fact
 
 if TYPE_CHECKING:
     from memory.relations.graph import Graph
 
-FORMAT = 1
+FORMAT = 2
 log = logging.getLogger(__name__)
 
 
@@ -70,6 +70,12 @@ class Store:
             return []
         with self._opened() as graph:
             return graph.search(question, during, limit)
+
+    def linked(self, seeds: list[Fact], during: Period | None) -> dict[int, int]:
+        if not self._facts:
+            return {}
+        with self._opened() as graph:
+            return graph.linked(seeds, during)
 
     def count(self) -> int:
         return self._facts

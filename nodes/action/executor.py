@@ -19,7 +19,7 @@ from guards.paths import GuardLoader, PathGuard
 from guards.permission_log import PermissionLog
 from guards.policy import Policy
 from guards.risk import COVERED_BY_A_GRANT, Risk, Situation
-from memory.routines import ROUTINE
+from memory.schedules.routines import ROUTINE
 from nodes import window
 from nodes.action import grants, plans
 from nodes.action.grants import Grant, Grants

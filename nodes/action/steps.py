@@ -17,7 +17,7 @@ from guards.models import tokens
 from guards.models.messages import labels_of
 from guards.paths import Outside
 from guards.risk import Risk
-from memory.transcript import Message, Origin, Transcript
+from memory.conversations.transcript import Message, Origin, Transcript
 from nodes import window
 from nodes.action import confirm
 from nodes.action.executor import ToolExecutor

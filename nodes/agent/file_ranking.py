@@ -12,7 +12,7 @@ import numpy as np
 from guards.errors import JarvisError, ModelError
 from guards.models.embedding import Embedder, Vectors
 from guards.paths import PathGuard
-from memory.relevance import Gauge, word_scores
+from memory.indexes.relevance import Gauge, word_scores
 from memory.words import stems
 from tools.files.documents import DOCUMENTS, read_any
 from tools.files.tables import is_table

@@ -11,6 +11,7 @@ from langchain_core.outputs import ChatGenerationChunk
 from langchain_core.utils.json import parse_partial_json
 from pydantic import Field, SkipValidation
 
+from guards.dates.when import GRAMMARS, split
 from guards.errors import BadReply, ModelError
 from guards.labels import Label
 from guards.models import tokens
@@ -35,7 +36,6 @@ from tools.reminders import set_reminder
 from tools.rescheduling import change_reminder
 from tools.steering import find_tools
 from tools.tool import Tool
-from tools.when import GRAMMARS, split
 
 ASKED_TOKENS = 200
 # Each with the argument that is not a part of its time.

@@ -17,7 +17,7 @@ from guards.models.messages import human, with_record
 from guards.models.registry import Registry
 from guards.models.text_calls import new_id
 from guards.settings import ActionSettings
-from memory.transcript import Transcript
+from memory.conversations.transcript import Transcript
 from nodes.agent import claims
 from nodes.agent.calls import new_call, without_repeats
 from nodes.agent.condensing import condensed

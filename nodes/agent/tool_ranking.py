@@ -8,7 +8,7 @@ from pathlib import Path
 
 from guards.errors import ModelError
 from guards.models.embedding import Embedder
-from memory.relevance import Gauge, word_scores
+from memory.indexes.relevance import Gauge, word_scores
 from memory.words import stems
 from nodes.routing.vectors import VectorCache
 from nodes.routing.words import excerpt

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from memory.relevance import word_scores
+from memory.indexes.relevance import word_scores
 from memory.words import stems
 from nodes.state import Action, State
 from tools.web.pages import fetch_page

@@ -31,6 +31,8 @@ TABLE = {
     "be_brief": r"be brief(?:er)?",
     "be_fuller": r"be more detailed",
     "list_facts": r"what do you know about me",
+    "recent_facts": r"what have you learn(?:ed|t) lately",
+    "revise_fact": r"fact (?P<number>\d{1,9}) (?:is still|is|has) (?P<verdict>true|ended|wrong)",
     "forget": r"forget (?:what i just said|(?P<what>fact \d{1,9}))",
     "pause_learning": r"pause learning(?: for (?P<duration>\d{1,6} (?:minute|hour|day)s?))?",
     "resume_learning": r"resume learning",

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 from guards import labels
 from guards.labels import Label
+from memory.schedules.routines import ROUTINE
 from memory.settings import MemorySettings
 from memory.store import Memory
-from memory.wording import dated
+from memory.wording import dated, question_about
+from nodes import window
 from nodes.assistant.summaries import Summarizer
 from nodes.events import current_thread
 from nodes.reply import ReplyBuffer
@@ -34,8 +36,12 @@ class RecallStep:
         found = await self.memory.facts_for(request.text, self.settings.recalled_facts)
         for problem in [WORDS_ONLY] * found.words_only + self.memory.wiki.problems:
             reply.notice(problem, once=True)
+        # It has just come up, and the owner is there to read of it.
+        is_attended = not (window.is_spoken(request) or current_thread().startswith(ROUTINE))
+        if doubt := await self.memory.ledger.take_doubt(found.facts if is_attended else ()):
+            reply.notice(question_about(*doubt))
         if found.facts:
-            await self.memory.ledger.note_use(found.facts, str(request.id))
+            await self.memory.ledger.note_use([*found.facts, *doubt], str(request.id))
         return [
             Recollection(text=dated(fact), labels=labels.merge([Label.MEMORY], fact.labels)) for fact in found.facts
         ]

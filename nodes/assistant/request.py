@@ -12,7 +12,7 @@ from guards.errors import BadInput, TooLarge, suggest
 from guards.labels import Label
 from guards.models.messages import KEY, record_of
 from guards.models.settings import Mode
-from memory.transcript import Channel
+from memory.conversations.transcript import Channel
 
 MAX_MESSAGE_CHARACTERS = 100_000
 MAX_CONTEXT_CHARACTERS = 200_000

@@ -13,8 +13,8 @@ from guards.approvals import Approvals
 from guards.errors import BadInput
 from guards.labels import Label
 from guards.models.messages import labels_of
-from memory.progress import Progress
-from memory.transcript import Message, Transcript
+from memory.conversations.transcript import Message, Transcript
+from memory.facts.progress import Progress
 from nodes import window
 from nodes.assistant.request import Request
 from nodes.events import current_thread

@@ -12,7 +12,7 @@ from guards.errors import ModelError
 from guards.models import tokens
 from guards.models.messages import by_example
 from guards.models.registry import Registry
-from memory.transcript import Transcript
+from memory.conversations.transcript import Transcript
 from nodes.assistant.commands import find_command
 from persona import judging
 from persona.agents import Agent

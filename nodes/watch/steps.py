@@ -1,6 +1,7 @@
 """The steps that turn a changed screen into an offer of help, or into nothing."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
@@ -9,8 +10,8 @@ from pydantic import BaseModel
 from typing_extensions import TypedDict
 
 from guards.models import tokens
+from guards.models.messages import by_example
 from guards.models.registry import Registry
-from nodes.distill.judge import asking_kind
 from nodes.state import Update
 from persona import judging
 from persona.agents import Agent
@@ -77,5 +78,6 @@ class WatchSteps:
         return {"troubles": [], "suggestion": suggestion.text if suggestion else None}
 
     async def _shows_a_failure(self, trouble: Trouble) -> bool:
-        prompt = asking_kind(self.agent.brief, judging.FAILURES, tokens.clip(trouble.excerpt, JUDGED_TOKENS))
+        examples = {text: json.dumps({"kind": kind}) for text, kind in judging.FAILURES.items()}
+        prompt = by_example(self.agent.brief, examples, tokens.clip(trouble.excerpt, JUDGED_TOKENS))
         return (await self.registry.decide(prompt, Verdict, VERDICT_TOKENS)).kind == "failure"

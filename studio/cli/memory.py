@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -25,7 +25,21 @@ def memory() -> typer.Typer:
     group = typer.Typer(rich_markup_mode=None)
     group.callback(invoke_without_command=True)(_stats_by_default)
     group.command("list")(list_facts)
-    for command in (search, why, remember, forget, wiki, pause, resume, distill, rebuild, stats, export):
+    for command in (
+        recent,
+        revise,
+        search,
+        why,
+        remember,
+        forget,
+        wiki,
+        pause,
+        resume,
+        distill,
+        rebuild,
+        stats,
+        export,
+    ):
         group.command()(command)
     group.command("import")(import_memory)
     return group
@@ -49,6 +63,24 @@ def list_facts(
     """List the facts."""
     listing = Client(Home.locate()).get("/memory/facts", closed=closed)
     print_json(listing) if as_json else _show_facts(listing["facts"], "No facts yet.")
+
+
+def recent(
+    days: Annotated[int, typer.Option(min=1, max=3660, help="How far back to look.")] = 14, as_json: AsJson = False
+) -> None:
+    """List the facts that were learned or ended lately."""
+    listing = Client(Home.locate()).get("/memory/recent", days=days)
+    print_json(listing) if as_json else _show_facts(listing["facts"], "Nothing was learned or ended in that time.")
+
+
+def revise(
+    number: Annotated[int, typer.Argument(help="From `jarvis memory recent`.")],
+    verdict: Literal["true", "ended", "wrong"],
+    as_json: AsJson = False,
+) -> None:
+    """Say that a fact is still true, has ended, or was wrong from the start."""
+    listing = Client(Home.locate()).post(f"/memory/facts/{number}/revise", verdict=verdict)
+    print_json(listing) if as_json else _show_facts(listing["facts"], "")
 
 
 def search(
@@ -117,7 +149,7 @@ def distill(as_json: AsJson = False) -> None:
         tally = Client(Home.locate()).post("/memory/distill")
     print_json(tally) if as_json else say(f"Turns read: {tally['turns']:,}. New facts: {tally['facts']:,}.")
     if tally["postponed"]:
-        raise JarvisError(f"{tally['problem']} Turns left for the next run: {tally['postponed']:,}.")
+        raise JarvisError(f"{tally['problem']} Left for the next run: {tally['postponed']:,}.")
 
 
 def rebuild(as_json: AsJson = False) -> None:
@@ -154,7 +186,7 @@ def import_memory(
     from rich.console import Console
     from rich.progress import track
 
-    from studio.importing import read_import
+    from memory.importing import read_import
 
     found, client = read_import(path), Client(Home.locate())
     if me and me not in (speakers := {turn["speaker"] for turn in found.turns}):
@@ -193,7 +225,10 @@ def _request(message: str) -> None:
 def _show_facts(facts: list[dict[str, Any]], if_none: str) -> None:
     from studio.cli import views
 
-    rows = [(fact["id"], fact["valid_from"][:10], (fact["valid_to"] or "")[:10], fact["text"]) for fact in facts]
+    rows = [
+        (fact["id"], fact["valid_from"][:10], (fact["valid_to"] or "in doubt" * bool(fact["rival"]))[:10], fact["text"])
+        for fact in facts
+    ]
     views.table(rows, "No.", "From", "Until", "Fact") if rows else remark(if_none)
 
 

@@ -16,6 +16,7 @@ from guards.models.ollama import NotInstalled, canonical
 from guards.models.settings import Role
 from guards.sandbox.run import run
 from guards.sandbox.view import view_for
+from memory.indexes import languages
 from persona.core import ADVISED_CORE_TOKENS
 from studio import extras
 from studio.doctor import services
@@ -178,14 +179,21 @@ async def _memory(jarvis: Jarvis) -> str:
     await memory.update_wiki()
     await memory.recall.index.catch_up()
     await memory.recall.relations.catch_up()
-    facts = sum(await memory.ledger.counts())
-    if {await memory.recall.index.count(), await memory.recall.relations.count()} != {facts}:
+    every = await memory.ledger.facts(closed_too=True)
+    facts, read = len(every), sum(bool(fact.relation) for fact in every)
+    if (await memory.recall.index.count(), await memory.recall.relations.count()) != (facts, read):
         raise JarvisError("The indexes don't match the ledger. Run `jarvis memory rebuild`.")
     if memory.wiki.problems:
         raise Concern(memory.wiki.problems[0])
     if await memory.progress.paused_until():
         raise Concern("Learning is paused. `jarvis memory resume` ends that.")
-    return f"facts in the ledger, Chroma and Graphiti: {facts:,}"
+    embedder = jarvis.settings.models.embedding
+    if languages.reads_only_english(embedder) and languages.are_often_not_english(await memory.transcript.typed(100)):
+        raise Concern(
+            f"{embedder} reads only English, and you often write in another language. "
+            f'Set `embedding = "{languages.MULTILINGUAL}"` under `[models]`, and run `jarvis setup`.'
+        )
+    return f"facts in the ledger and Chroma: {facts:,}; in Graphiti: {read:,}"
 
 
 async def _online(jarvis: Jarvis) -> str:

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Field
 from guards.errors import TooLarge
 from guards.labels import Label
 from guards.models.settings import Mode
-from memory.transcript import Channel
+from memory.conversations.transcript import Channel
 from nodes.assistant.request import Request
 
 MAX_CONTEXT_DEPTH = 20

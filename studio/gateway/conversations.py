@@ -8,7 +8,7 @@ from fastapi.responses import Response
 
 from graph.replay import Run
 from graph.runner import Reply
-from memory.transcript import Message, Thread
+from memory.conversations.transcript import Message, Thread
 from studio.gateway.bodies import ForkBody
 from studio.gateway.runs import Running, whole
 

@@ -4,24 +4,27 @@ import json
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Path, Query
 from fastapi.responses import StreamingResponse
 
 from guards.errors import ModelError
-from memory.episodes import Turn
-from memory.facts import Fact, Topic
-from memory.wiki import topic_named
+from memory.conversations.episodes import Turn
+from memory.facts.fact import Fact, Topic
+from memory.wiki.sync import topic_named
 from memory.wording import explained
 from nodes.assistant.recall import WORDS_ONLY
 from nodes.distill.steps import Tally
-from studio.gateway.memory_bodies import EXPORT_FORMAT, CorrectionBody, ImportBody, QueryBody
+from studio.gateway.memory_bodies import EXPORT_FORMAT, CorrectionBody, ImportBody, QueryBody, RevisionBody
 from studio.gateway.runs import Running
 
 routes = APIRouter(prefix="/memory", tags=["Memory"])
 EXPORT_BATCH = 1000
+MOST_RECENT = 1000
+LOCAL = ("id", "ended_at", "ended_by", "rival")
+"""These mean nothing in another ledger."""
 Number = Annotated[int, Path(ge=0, le=10**15)]
 
 
@@ -75,6 +78,21 @@ async def facts(jarvis: Running, closed: bool = False) -> dict[str, list[dict[st
     return {"facts": [_fact(fact) for fact in await jarvis.memory.ledger.facts(closed_too=closed)]}
 
 
+@routes.get("/recent")
+async def recent(jarvis: Running, days: Annotated[int, Query(ge=1, le=3660)] = 14) -> dict[str, list[dict[str, Any]]]:
+    """Up to 1,000 facts that were learned or ended in the last days, latest first."""
+    await jarvis.memory.read_wiki_edits()
+    changed = await jarvis.memory.ledger.changed_since(jarvis.now() - timedelta(days), MOST_RECENT)
+    return {"facts": [_fact(fact) for fact in changed]}
+
+
+@routes.post("/facts/{number}/revise")
+async def revise(number: Number, body: RevisionBody, jarvis: Running) -> dict[str, list[dict[str, Any]]]:
+    """Reverse the learning or the ending of a fact. Gives the facts that changed."""
+    changed = await jarvis.memory.revise(await jarvis.memory.ledger.numbered(number), body.verdict)
+    return {"facts": [_fact(fact) for fact in changed]}
+
+
 @routes.get("/facts/{number}")
 async def fact(number: Number, jarvis: Running) -> dict[str, Any]:
     """One fact, with the turns that it came from."""
@@ -113,7 +131,7 @@ async def export(jarvis: Running) -> StreamingResponse:
     async def lines() -> AsyncIterator[str]:
         yield _line({"format": EXPORT_FORMAT, "exported_at": jarvis.executor.services.now()})
         for each in map(_fact, await memory.ledger.facts(closed_too=True)):
-            yield _line({"fact": each.pop("text")} | {name: value for name, value in each.items() if name != "id"})
+            yield _line({"fact": each.pop("text")} | {name: value for name, value in each.items() if name not in LOCAL})
         last = 0
         while turns := await memory.episodes.after(last, EXPORT_BATCH):
             yield "".join(_line(_turn(turn) | {"labels": turn.labels}) for turn in turns)

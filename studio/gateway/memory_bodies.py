@@ -7,13 +7,12 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, ConfigDict, Field
 
 from guards import labels as labelling
+from guards.dates.periods import Period
 from guards.errors import BadInput
-from memory.dates import Period
-from memory.episodes import ImportedTurn
-from memory.facts import LONGEST_FACT, Claim, Fact, Origin, Topic
-from memory.language.reading import claim_of
-from memory.language.statements import Statement
-from memory.language.worth import is_credential
+from guards.redaction import is_credential
+from memory.conversations.episodes import ImportedTurn
+from memory.facts.fact import LONGEST_FACT, Claim, Fact, Origin, Topic, as_given
+from memory.facts.ledger import Revision
 from nodes.assistant.request import MAX_MESSAGE_CHARACTERS
 from studio.gateway.bodies import Body, Text
 
@@ -67,14 +66,16 @@ class TurnBody(Body):
 
 
 class FactBody(Body):
-    """A line of an export. What is left out is read from the sentence."""
+    """A line of an export. Without a relation, the model reads the sentence later."""
 
     fact: Annotated[Sentence, Field(pattern=r"\w")]
     quote: Sentence | None = None
     subject: Name | None = None
-    relation: Name | None = None
+    relation: Annotated[Text, Field(max_length=200)] | None = None
     value: Sentence | None = None
     topic: Topic | None = None
+    area: Sentence | None = None
+    keywords: Sentence | None = None
     origin: Origin = "imported"
     said_at: Moment | None = None
     valid_from: Moment | None = None
@@ -84,7 +85,7 @@ class FactBody(Body):
 
     def claim(self, now: datetime) -> Claim:
         text, private = " ".join(self.fact.split()), tuple(sorted(labelling.private(self.labels)))
-        read = claim_of(Statement(text, text), self.said_at or self.valid_from or now, self.origin, private)
+        read = as_given(text, self.said_at or self.valid_from or now, self.origin, private)
         return replace(read, **self.model_dump(exclude={"fact", "learned_at", "labels"}, exclude_none=True))
 
 
@@ -94,7 +95,12 @@ class CorrectionBody(Body):
     def claim(self, old: Fact, now: datetime) -> Claim:
         if is_credential(text := " ".join(self.text.split())):
             raise BadInput("That looks like a password or a key, which I never learn. Leave it out.")
-        return replace(claim_of(Statement(text, text), now, "wiki", old.labels), topic=old.topic)
+        return replace(as_given(text, now, "wiki", old.labels), topic=old.topic)
+
+
+class RevisionBody(Body):
+    verdict: Revision
+    """`true` reopens it or settles a doubt. `wrong` withdraws it, and reopens what it had ended."""
 
 
 class ImportBody(Body):

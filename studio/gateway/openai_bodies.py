@@ -8,7 +8,7 @@ from uuid import uuid4
 from pydantic import BaseModel, Field
 
 from guards.errors import BadInput
-from memory.transcript import FORGOTTEN, Transcript
+from memory.conversations.transcript import FORGOTTEN, Transcript
 from nodes.assistant.request import MAX_CONTEXT_CHARACTERS
 from studio.gateway.bodies import Text
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 
 from guards.errors import NotFound
 from guards.risk import MOST_CONFIRMATIONS, Risk
-from memory.routines import Routine
+from memory.schedules.routines import Routine
 from studio.gateway.bodies import Body, Text
 from studio.gateway.runs import Running
 from tools.mcp.remote import as_tool, risk_of

@@ -1,6 +1,7 @@
 """Set-up as the owner meets it. Each step is skipped if it is done, so an interrupted set-up resumes."""
 
 import asyncio
+import os
 import platform
 import shutil
 import sys
@@ -14,6 +15,7 @@ from guards.errors import JarvisError, ModelError
 from guards.models.machine import GB, Machine
 from guards.models.probe import read_probes, write_probes
 from guards.models.settings import LARGE
+from memory.indexes.languages import is_locale_english
 from nodes.routing.classifier import Classifier
 from persona.agents import load_agents
 from studio import daemon
@@ -107,7 +109,8 @@ class Setup:
         if source != "huggingface":
             self._console.print(f"Choosing models for {total_bytes / GB:.0f} GB of memory.")
             try:
-                return self._get(proposal.from_library(total_bytes, self._chosen(keep_starters=False)), downloads)
+                chosen, in_english = self._chosen(keep_starters=False), is_locale_english(os.environ)
+                return self._get(proposal.from_library(total_bytes, chosen, in_english=in_english), downloads)
             except LibraryUnreachable:
                 if source == "ollama":
                     raise

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from guards.models.machine import GB
 from guards.models.settings import LARGE, ModelSettings
+from memory.indexes.languages import MULTILINGUAL
 from studio.setup import starters
 
 SMALL_BACKBONES = ("gemma4:e2b", "gemma4:e2b-it-qat")
@@ -17,17 +18,18 @@ DOWNLOAD_GB = {
     "gemma4:26b": 18.0,
     "qwen3.5:27b-q4_K_M": 17.0,
     "nomic-embed-text": 0.3,
+    MULTILINGUAL: 1.0,
 } | {name: starter.download_gb for name, starter in starters.STARTERS.items()}
 SETTINGS = ("receptionist", "embedding", *LARGE)
 
 
-def from_library(total_bytes: int, chosen: Mapping[str, str]) -> dict[str, str]:
+def from_library(total_bytes: int, chosen: Mapping[str, str], *, in_english: bool = True) -> dict[str, str]:
     """A model for each setting that should have one. The owner's own choices stand."""
     defaults = ModelSettings()
     free_gb = (total_bytes - min(total_bytes * OTHERS_SHARE, OTHERS_AT_MOST_BYTES)) / 1e9
     small = next((each for each in SMALL_BACKBONES if DOWNLOAD_GB[each] <= free_gb), starters.BACKBONE)
     backbone = small if total_bytes <= SMALL_MACHINE_BYTES else defaults.receptionist
-    models = {"receptionist": backbone, "embedding": defaults.embedding, **chosen}
+    models = {"receptionist": backbone, "embedding": defaults.embedding if in_english else MULTILINGUAL, **chosen}
     backbone_gb = DOWNLOAD_GB.get(models["receptionist"], DOWNLOAD_GB[backbone])
     room_gb = free_gb - backbone_gb
     large = {setting: getattr(defaults, setting) for setting in LARGE}

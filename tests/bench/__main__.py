@@ -27,8 +27,8 @@ MODULES = {"plain": "everyday", "services": "everyday", "jobs": "everyday"} | {
     name: name for name in ("everyday", "peers", "calls", "dates", "routing")
 }
 OTHERS = (
-    "distillation first_token footprint locomo own_time recall_scale skills team voice_latency wake watcher".split()
-)
+    "distillation first_token footprint locomo own_time recall_scale relations skills team voice_latency wake watcher"
+).split()
 RELAYED = ("everyday", "plain", "services")
 
 

@@ -104,6 +104,7 @@ async def main():
         for size, (facts, turns) in SIZES.items():
             (home := Home(folder / size)).create()
             settings = {"models": {"host": ollama.url}, "actions": {"workspace": str(folder / "workspace")}}
+            settings["memory"] = {"quiet_minutes": 0}
             apps[size] = await stack.enter_async_context(running_app(home, settings, machine=PaperMachine(ollama)))
             began = time.perf_counter()
             await fill(apps[size], language, facts, turns)

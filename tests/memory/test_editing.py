@@ -9,6 +9,11 @@ from tests.rig.app import outcomes
 from tests.rig.memory import exported, files_with, forget, found, known, tell
 from tests.rig.servers import call
 
+BACK_TO_FORMAT_1 = """
+    DROP TABLE rewordings; DROP TRIGGER respelt; DROP TRIGGER settled; DROP TRIGGER unrivalled;
+    DROP INDEX facts_unread; DROP INDEX facts_by_rival; DROP INDEX facts_by_ender; PRAGMA user_version = 1;
+""" + "".join(f"ALTER TABLE facts DROP {each};" for each in "area ended_at ended_by rival must_ask".split())
+
 
 async def edit(app, number, text):
     return await app.http.patch(f"/memory/facts/{number}", json={"text": text})
@@ -19,7 +24,7 @@ async def test_a_fact_saved_unchanged_or_respelt_stays(app, home, text):
     await tell(app, "my sister zoe keeps bees")
     assert (await edit(app, 1, text)).json()["id"] == 1
     assert await known(app) == await known(app, closed=True) == [text] == await found(app, "who keeps bees?")
-    assert (home.wiki / "people.md").read_text().endswith(f"\n- {text}\n")
+    assert (home.wiki / "user_profile.md").read_text().endswith(f"\n- {text}\n")
     await forget(app, "fact 1")
     assert files_with(home, "bees") == []
 
@@ -60,7 +65,7 @@ async def test_forgetting_an_edited_fact_takes_its_whole_history(start, home, cl
     if stored != "now":
         await start.stop()
         with closing(sqlite3.connect(home.ledger)) as ledger:
-            ledger.executescript("DROP TABLE rewordings; DROP TRIGGER respelt; PRAGMA user_version = 1")
+            ledger.executescript(BACK_TO_FORMAT_1)
         app = await start()
     await app.post("/memory/rebuild")
     assert "Quuxware" in (await app.chat("forget that I sell Frobcups"))["response"]
@@ -71,7 +76,7 @@ async def test_forgetting_an_edited_fact_takes_its_whole_history(start, home, cl
 
 async def test_a_line_that_is_changed_and_moved_keeps_its_history_and_no_other(app, home):
     await tell(app, "my sister Zoe collects Quuxware", "my brother Tom lives in Leeds", "my aunt has a boat")
-    page = home.wiki / "people.md"
+    page = home.wiki / "user_profile.md"
     page.write_text("- My brother Tom lives in Leeds\n- My sister Zoe sells Frobcups\n")
     await forget(app, "that Zoe sells Frobcups")
     assert await known(app, closed=True) == ["My brother Tom lives in Leeds", "My aunt has a boat"]
@@ -80,7 +85,7 @@ async def test_a_line_that_is_changed_and_moved_keeps_its_history_and_no_other(a
 async def test_a_sign_that_is_corrected_in_the_wiki_is_corrected_in_the_fact(app, home):
     await tell(app, "my rent is $900")
     await in_the_wiki(app, home, "My rent is $900", "My rent is €900")
-    assert [each["value"] for each in (await app.get("/memory/facts?closed=true"))["facts"]] == ["€900"]
+    assert await known(app, closed=True) == ["My rent is €900"]
 
 
 async def test_a_history_survives_an_export_and_forgetting_an_old_wording_leaves_the_new(app, clock):

@@ -4,11 +4,11 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from guards.database import Database
+from guards.dates.periods import Period
 from guards.labels import Label
-from memory import candidates
-from memory.dates import Period
-from memory.episodes import Episodes, ImportedTurn
-from memory.transcript import MIGRATIONS, Message, Transcript
+from memory.conversations import candidates
+from memory.conversations.episodes import Episodes, ImportedTurn
+from memory.conversations.transcript import MIGRATIONS, Message, Transcript
 from tests.rig.embedder import HashingEmbedder
 
 JANUARY = datetime(2027, 1, 10, 12, tzinfo=UTC)
@@ -120,8 +120,8 @@ async def test_a_period_is_searched_however_good_the_matches_outside_it(episodes
 
 
 async def test_a_long_period_is_searched_whether_or_not_it_holds_the_nearest(episodes, monkeypatch):
-    monkeypatch.setattr("memory.episodes.TURNS_COMPARED", 2)
-    monkeypatch.setattr("memory.episodes.SEEDS", 1)
+    monkeypatch.setattr("memory.conversations.episodes.TURNS_COMPARED", 2)
+    monkeypatch.setattr("memory.conversations.episodes.SEEDS", 1)
     inside = [said(text, text, time=FEBRUARY.start) for text in ("old car", "exam", "heron")]
     await episodes.add_imported([*inside, *(said(str(n), "car") for n in range(20))])
     await episodes.index.catch_up()

@@ -5,6 +5,7 @@ from guards.errors import StoreError
 from persona.structured import intent, step
 from tests.rig.app import outcomes, prompt_text, put
 from tests.rig.memory import distil, files_with, forget, found, known, tell, turn
+from tests.rig.reader import finding
 from tests.rig.servers import Say, call
 
 
@@ -100,10 +101,12 @@ async def test_other_mentions_are_left_and_reported_until_asked_for(app, home):
     assert files_with(home, "Quuxlib") == []
 
 
-async def test_the_fact_that_replaced_it_stays_without_its_name(app, home, clock):
+async def test_the_fact_that_replaced_it_stays_without_its_name(app, home, clock, ollama):
     await tell(app, "I use Quuxlib")
     clock.advance(days=1)
-    await tell(app, "I switched from Quuxlib to Zustand")
+    await app.chat(said := "I dropped Quuxlib for Zustand")
+    ollama.reader.readings[said] = [finding(said, "owner|uses|Zustand", "software", "I switched to Zustand")]
+    await distil(app)
     await forget(app, "that I use Quuxlib")
     assert await known(app, closed=True) == ["I switched to Zustand"]
     assert files_with(home, "Quuxlib") == []

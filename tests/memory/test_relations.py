@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from guards.dates.periods import Period
 from guards.errors import StoreError
-from memory.dates import Period
-from memory.facts import OWNER, Fact, Topic
+from memory.facts.fact import OWNER, Fact, Topic
 from memory.relations import Relations, index
 
 JANUARY, MARCH, APRIL, JUNE = (datetime(2026, month, 1, tzinfo=UTC) for month in (1, 3, 4, 6))
@@ -112,13 +112,18 @@ async def test_closed_facts_do_not_crowd_out_the_current_one(relations: Relation
 async def test_edges_are_followed_but_not_through_the_owner(relations: Relations, ledger: Ledger) -> None:
     manager, home = ledger.add("Ana", "manager", "Raj"), ledger.add("RAJ", "lives in", "Pune")
     sister, hobby = ledger.add(OWNER, "sister", "Ana"), ledger.add(OWNER, "play", "chess")
-    for number in range(50):
-        ledger.add(f"Person{number}", "lives in", f"Town{number}")
+    job = ledger.add("my sister", "works at", "Bosch")
     await relations.catch_up()
-    assert set(await relations.search("where does Ana's manager live?", None, 2)) == {manager, home}
-    assert set(await relations.search("who is ana", None, 20)) == {manager, sister, home}
-    assert set(await relations.search("who is my sister's manager?", None, 2)) == {sister, manager}
-    assert await relations.search("chess", None, 20) == [hobby]
+    for seed, near in {manager: {home, sister}, sister: {manager, job}, job: {sister, manager}, hobby: set()}.items():
+        assert await relations.linked([ledger.rows[seed][1]], None) == dict.fromkeys(near, seed)
+
+
+async def test_a_fact_that_is_reopened_is_current_again(relations: Relations, ledger: Ledger) -> None:
+    chess = ledger.add(OWNER, "play", "chess")
+    for end, current in ((MARCH, []), (None, [chess])):
+        ledger.close(chess, end)
+        await relations.catch_up()
+        assert await relations.search("chess", None, 5) == current
 
 
 async def test_any_words_can_be_saved_and_asked(relations: Relations, ledger: Ledger) -> None:

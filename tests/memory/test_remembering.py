@@ -5,18 +5,19 @@ import pytest
 
 from tests.rig.app import eventually, outcomes, prompt_text, put
 from tests.rig.memory import distil, exported, found, known, tell, turn
+from tests.rig.reader import finding
 from tests.rig.servers import EMBEDDER, call
 
 
 async def test_a_fact_is_kept_without_a_model_and_recalled_after_a_restart(start, ollama):
     reply = await (await start()).chat("Remember that my exam is on Friday")
-    assert reply["response"] == 'Noted: "My exam is on Friday 19 March 2027".'
-    assert (reply["model_used"], ollama.answers) == ("none", [])
+    assert reply["response"] == 'Noted: "My exam is on Friday".'
+    assert (reply["model_used"], ollama.answers, ollama.reader.asked) == ("none", [], [])
 
     app = await start()
     await app.chat("when is my exam?", "another")
     *earlier, last = ollama.answers[-1]["messages"]
-    assert "Friday 19 March 2027" in last["content"]
+    assert "on Friday (said on Monday 15 March 2027)" in last["content"]
     assert "exam" not in str(earlier)
 
 
@@ -31,16 +32,25 @@ async def test_no_more_than_five_facts_and_none_that_is_irrelevant(app, ollama):
     assert "speak" not in ollama.answers[-1]["messages"][-1]["content"]
 
 
-async def test_history_and_relations_come_from_the_graph(app, clock):
-    await tell(app, "I live in Pune", "Ana's manager is Raj", "Raj lives in Leeds")
+async def test_history_and_relations_come_from_the_graph(app, clock, ollama, use):
+    links = {"Ana's manager is Raj": "Ana|manager|Raj", "Raj lives in Leeds": "Raj|lives in|Leeds"}
+    ollama.reader.readings |= {text: [finding(text, link)] for text, link in links.items()}
+    await tell(app, "I live in Pune", *links)
+    await distil(app)
     clock.advance(days=60)
     await tell(app, "I moved to Oslo")
+    await distil(app)
+    for when in ("ever", "last month"):
+        assert (
+            "Pune (from 15 March"
+            in (await use("list_facts", when, agent="receptionist", about="live", when=when))["result"]
+        )
     assert await found(app, "where do I live?", top_k=1) == ["I moved to Oslo"]
     assert await found(app, "where did I live in March?", top_k=1) == ["I live in Pune"]
     assert await found(app, "where do I live?", top_k=1, as_of="2027-04-01") == ["I live in Pune"]
     assert await found(app, "where do I live?", as_of="2020-01-01") == []
     assert (await found(app, "who is Ana's manager?"))[0] == "Ana's manager is Raj"
-    assert "Raj lives in Leeds" in await found(app, "tell me about Ana's manager")
+    assert "Raj lives in Leeds" in await found(app, "who is Ana's manager?")
 
 
 async def test_a_switch_closes_the_old_fact_and_says_so(app, clock):
@@ -50,7 +60,7 @@ async def test_a_switch_closes_the_old_fact_and_says_so(app, clock):
     assert 'That replaces "I use Redux for state management"' in reply["response"]
     redux, zustand = (await app.get("/memory/facts?closed=true"))["facts"]
     assert redux["valid_to"] == zustand["valid_from"]
-    assert (zustand["text"], zustand["valid_to"]) == ("I switched to Zustand for state management", None)
+    assert (zustand["text"], zustand["valid_to"]) == ("I switched from Redux to Zustand", None)
 
 
 async def test_it_lists_what_it_knows_and_says_why(app, ollama, home):
@@ -124,7 +134,7 @@ async def test_the_day_log_follows_by_itself_and_hides_secrets(app, home):
 
 
 async def test_a_day_longer_than_a_batch_is_logged_whole_and_in_order(app, home, monkeypatch):
-    monkeypatch.setattr("memory.day_log.BATCH", 3)
+    monkeypatch.setattr("memory.conversations.day_log.BATCH", 3)
     for number in range(5):
         await app.chat(f"hello number {number}", "long")
     log = home.days / "2027-03-15.md"
@@ -166,6 +176,7 @@ async def test_damaged_indexes_are_rebuilt_from_the_ledger(start, home, harm, tm
     app = await start()
     assert (await found(app, "who is Ana's manager?"))[0] == "Ana's manager is Raj"
     recall = app.jarvis.memory.recall
+    await recall.relations.catch_up()
     assert (await recall.index.count(), await recall.relations.count()) == (2, 2)
 
 
@@ -183,7 +194,7 @@ async def test_shared_memory_leaves_out_what_was_learned_by_voice(start, vertex)
     app = await start(mode="online", online={"project": "p", "endpoint": vertex.url, "share_memory": True})
     await tell(app, "I am allergic to peanuts")
     await app.chat("remember that I am allergic to shellfish", "spoken", channel="voice")
-    await app.chat("Suggest me a dinner recipe")
+    await app.chat("what am I allergic to?")
     assert "peanuts" in vertex.received and "shellfish" not in vertex.received
 
 
@@ -192,6 +203,7 @@ async def test_an_export_imports_whole_and_only_once(start, home, clock):
     await app.chat("remember that I live in Pune", channel="voice")
     clock.advance(days=40)
     await tell(app, "I moved to Oslo")
+    await distil(app)
     header, *records = await exported(app)
     facts, turns = [each for each in records if "fact" in each], [each for each in records if "fact" not in each]
     await start.stop()

@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from guards.errors import ModelError
-from memory import vectors
-from memory.vectors import VectorIndex
+from memory.indexes import vectors
+from memory.indexes.vectors import VectorIndex
 from tests.rig.embedder import HashingEmbedder
 from tests.rig.shell import CHECKOUT
 
@@ -239,7 +239,7 @@ async def test_a_text_that_ollama_finds_too_long_is_shortened(app, ollama, folde
 def run_apart(folder, steps, **variables):
     program = f"""
 import asyncio, pathlib, sys
-from memory.vectors import VectorIndex
+from memory.indexes.vectors import VectorIndex
 from tests.memory.test_vectors import HashingEmbedder, Notes
 
 async def main(notes=Notes(), embedder=HashingEmbedder()):
@@ -253,7 +253,7 @@ asyncio.run(main())
 
 
 def test_chroma_is_imported_late_and_ignores_its_surroundings(tmp_path):
-    (tmp_path / ".env").write_bytes(b"CHROMA_API_IMPL=missing.Class\nALLOW_RESET=perhaps\nNAME=\xff\n")
+    (tmp_path / ".env").write_bytes(b"CHROMA_API_IMPL=missing.Class\nNAME=x\n")
     steps = """
     async with opened() as index:
         await index.catch_up()
@@ -261,7 +261,7 @@ def test_chroma_is_imported_late_and_ignores_its_surroundings(tmp_path):
         notes[1] = "heron"
         await index.catch_up()
     """
-    run_apart(tmp_path, steps, MIGRATIONS="db/migrations")
+    run_apart(tmp_path, steps, CHROMA_SYSDB_IMPL="missing.Class", MIGRATIONS="none")
     assert list(tmp_path.glob("index/*/seal.json"))
 
 

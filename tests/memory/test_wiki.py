@@ -1,6 +1,7 @@
 import pytest
 
 from tests.rig.memory import distil, files_with, forget, found, known, tell
+from tests.rig.reader import finding
 
 
 @pytest.fixture
@@ -9,16 +10,21 @@ async def page(app, home):
     return home.wiki / "user_profile.md"
 
 
-async def test_each_fact_is_on_its_page(app, use, page):
-    await tell(app, "my sister Ana lives in Porto", "I use Redux", "I swim every Tuesday", "my thesis is about bees")
-    pages = (await app.get("/memory/wiki"))["pages"]
-    assert {name: text.split("\n- ")[1].strip() for name, text in pages.items()} == {
-        "user_profile.md": "I live in Pune",
-        "people.md": "My sister Ana lives in Porto",
-        "projects.md": "My thesis is about bees",
-        "coding.md": "I use Redux",
-        "habits.md": "I swim every Tuesday",
-    }
+async def test_each_fact_is_under_its_subject_once_it_has_been_read(app, use, page, ollama, home):
+    links = {"My sister is Ana": "owner|sister|Ana", "Tom has a boat": "Tom|has|boat", "Ana rows": "Ana|does|rowing"}
+    ollama.reader.readings |= {text: [finding(text, link, "family")] for text, link in links.items()}
+    await tell(app, *links, "I use Redux")
+    await distil(app)
+    pages = {name: text.partition("-->\n\n")[2] for name, text in (await app.get("/memory/wiki"))["pages"].items()}
+    assert sorted(pages["people.md"].strip().split("\n\n")) == [
+        "## Ana",
+        "## Tom",
+        "- Ana rows\n- My sister is Ana",
+        "- Tom has a boat",
+    ]
+    assert pages["user_profile.md"] == "## Home\n\n- I live in Pune\n\n## Other\n\n- I speak Tamil\n"
+    await forget(app, "that Tom has a boat")
+    assert "Tom" not in (home.wiki / "people.md").read_text()
     shown = (await use("show_wiki", agent="receptionist", page="coding"))["result"]
     assert "- I use Redux" in shown and "Pune" not in shown
     assert "Did you mean 'coding'" in (await use("show_wiki", agent="receptionist", page="codng"))["result"]
@@ -32,11 +38,11 @@ async def test_edits_are_corrections_and_are_never_overwritten(app, page):
     await tell(app, "I drive a Volvo")
     await distil(app)
     await app.post("/memory/rebuild")
-    assert page.read_text() == f"{edited}\n- I drive a Volvo\n"
+    assert page.read_text() == f"{edited}\n## Belongings\n\n- I drive a Volvo\n"
 
 
 async def test_a_closed_fact_leaves_the_page(app, page):
-    await tell(app, "I moved to Oslo")
+    await tell(app, "I live in Oslo")
     assert "Oslo" in page.read_text() and "Pune" not in page.read_text()
 
 

@@ -30,6 +30,8 @@ SAID = {
     "be_brief": "be brief",
     "be_fuller": "be more detailed",
     "list_facts": "what do you know about me",
+    "recent_facts": "what have you learned lately",
+    "revise_fact": "fact 3 is still true",
     "forget": "forget fact 7",
     "pause_learning": "pause learning for 2 hours",
     "resume_learning": "resume learning",

@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from guards.models.machine import GB
 from guards.models.ollama import canonical
+from tests.rig.reader import ScriptedReader
 
 BACKBONE, PLANNER, CODER, EMBEDDER = "gemma4:e4b", "qwen3.5:27b-q4_K_M", "gemma4:26b", "nomic-embed-text"
 UNCLEAR = "weather email folder"
@@ -117,6 +118,7 @@ class ScriptedOllama(LoopbackServer):
         """The verdict when it is asked whether its reply claimed an action."""
         self.answer_by = None
         """A function of the request, for requests whose order is not fixed."""
+        self.reader = ScriptedReader()
         self._replies, self._decisions = deque(), deque()
 
     def say(self, *replies):
@@ -211,6 +213,8 @@ class ScriptedOllama(LoopbackServer):
             return Say("Yes", done_reason="length")
         if "claims_action" in (body.get("format") or {}).get("properties", ()):
             return Say(json.dumps({"claims_action": self.claims_action}))
+        if self.reader.answers(body):
+            return Say(reply) if isinstance(reply := self.reader(body), str) else reply
         if self.answer_by and not body.get("format") and (reply := self.answer_by(body)):
             return Say(reply) if isinstance(reply, str) else reply
         queue = self._decisions if body.get("format") else self._replies

@@ -11,7 +11,8 @@ from tests.rig.servers import Say, call
 from tests.rig.shell import wait_until
 from tools.browser.session import find_chromium
 
-PAGES = "chat memory memory/timeline memory/graph memory/wiki runs models permissions audit audit/sent settings".split()
+PAGES = "chat memory memory/lately memory/timeline memory/graph memory/wiki runs models permissions audit".split()
+PAGES += ["audit/sent", "settings"]
 
 
 @pytest.fixture
@@ -113,12 +114,16 @@ async def test_markup_stays_text_on_every_page_and_each_fits_a_narrow_screen(app
 
 
 async def test_a_fact_is_found_traced_edited_and_forgotten(app, page):
-    for fact in ("I live in Pune", "I moved to Oslo", "my sister is called Ana"):
+    for fact in ("I live in Pune", "I live in Oslo", "my sister is called Ana"):
         await app.chat(f"remember that {fact}")
     await visit(page, "memory/timeline")
     await expect(page.locator(".timeline .closed")).to_contain_text("Pune")
     await visit(page, "memory/graph")
     await expect(page.locator("svg")).to_contain_text("Oslo")
+    await visit(page, "memory/lately")
+    for text, button in (("Pune", "Still true"), ("Pune", "Wrong")):
+        await page.locator(".fact", has_text=text).get_by_role("button", name=button).click()
+    await expect(page.locator(".fact", has_text="Pune")).to_contain_text("until")
     await visit(page, "memory")
     await page.get_by_label("Search memory").fill("sister")
     await page.keyboard.press("Enter")
@@ -129,11 +134,11 @@ async def test_a_fact_is_found_traced_edited_and_forgotten(app, page):
     await page.get_by_label("The fact").fill("My sister is called Anya")
     await page.keyboard.press("Enter")
     await expect(page.locator(".fact .grow")).to_have_text("My sister is called Anya")
-    assert "Ana\n" not in str((await app.get("/memory/wiki"))["pages"]["people.md"])
+    assert "Ana\n" not in str((await app.get("/memory/wiki"))["pages"])
     await page.get_by_role("button", name="Forget").click()
     await page.get_by_role("button", name="yes").click()
     await expect(page.locator(".toast")).to_contain_text("Forgetting 2 facts")
-    assert [each["text"] for each in (await app.get("/memory/facts"))["facts"]] == ["I moved to Oslo"]
+    assert [each["text"] for each in (await app.get("/memory/facts"))["facts"]] == ["I live in Oslo"]
 
 
 async def test_a_run_shows_its_path_and_forks_from_a_step(app, page, ollama):

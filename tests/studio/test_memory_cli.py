@@ -6,12 +6,16 @@ from tests.rig.terminal import Terminal
 
 def test_remember_list_explain_pause_and_export(shell):
     assert "Noted" in shell.run("memory", "remember", "I live in Pune").stdout
-    assert "replaces" in shell.run("memory", "remember", "that I moved to Oslo").stdout
+    assert "replaces" in shell.run("memory", "remember", "that I live in Oslo").stdout
     assert "Pune" not in shell.run("memory", "list").stdout
+    assert "Pune" in shell.run("memory", "recent").stdout and shell.run("memory", "revise", "1", "no").returncode == 2
+    assert [
+        shell.json("memory", "revise", "1", each)["facts"][0]["valid_to"] is None for each in ("true", "ended")
+    ] == [True, False]
     assert "Pune" in shell.run("memory", "list", "--all").stdout
-    assert 'You said "I moved to Oslo"' in shell.run("memory", "why", "2").stdout
+    assert 'You said "I live in Oslo"' in shell.run("memory", "why", "2").stdout
     assert shell.run("memory", "why", "9").returncode == 2
-    assert "I moved to Oslo" in shell.run("memory", "wiki", "profile").stdout
+    assert "I live in Oslo" in shell.run("memory", "wiki", "profile").stdout
     assert shell.run("memory", "pause", "10").returncode == 0
     assert "paused" in shell.run("memory").stdout
     shell.run("memory", "resume")
@@ -25,7 +29,7 @@ def test_remember_list_explain_pause_and_export(shell):
     facts = shell.json("memory", "list", "--all")["facts"]
     assert [(each["text"], bool(each["valid_to"])) for each in facts] == [
         ("I live in Pune", True),
-        ("I moved to Oslo", False),
+        ("I live in Oslo", False),
     ]
 
 

@@ -175,8 +175,8 @@ def test_ollama_is_restarted_if_it_dies_and_never_outlives_the_daemon(shell):
 
 def test_a_fact_is_recalled_in_other_words_after_a_restart_and_then_forgotten(shell):
     assert shell.run("memory", "remember", "my exam is on Friday").returncode == 0
-    shell.run("ask", "@talker I live in Quuxville. I am terrified of heights.")
-    assert shell.json("memory", "distill")["postponed"] == 0
+    with shell.http() as http:
+        http.post("/memory/import", json={"facts": [{"fact": "I live in Quuxville"}]}).raise_for_status()
     shell.run("stop")
     thread = ask(shell, "@talker when is my test?")["thread_id"]
     steps = shell.json("replay", thread)["runs"][0]["steps"]

@@ -48,7 +48,10 @@ def test_a_backup_taken_in_mid_work_opens_whole_on_another_machine(shell, ollama
         assert other.run("restore", file).returncode == 0
         other.run("status")
         with other.http() as http:
-            assert http.post("/memory/query", json={"query": "where do I live"}).json()["hits"][0]["value"] == "Pune"
+            assert (
+                http.post("/memory/query", json={"query": "where do I live"}).json()["hits"][0]["text"]
+                == "I live in Pune"
+            )
             assert "3 hours" in http.post("/chat", json={"message": "list my reminders"}).json()["response"]
             assert (verdict := http.get("/security/audit").json()["verdict"])["valid"] and verdict["entries"] >= 8
         assert "What was there is in" in other.run("restore", "--replace", file).stdout and other.holder is None

@@ -10,8 +10,8 @@ from graph.unattended import Unattended
 from guards.database import Database
 from guards.errors import BadInput, NotFound, TooLarge
 from guards.labels import Label
-from memory import reminders as reminder_store
-from memory import routines as routine_store
+from memory.schedules import reminders as reminder_store
+from memory.schedules import routines as routine_store
 from tools.reminders import cancel_reminder, list_reminders, set_reminder
 from tools.routines import add_routine, cancel_routine, list_routines
 

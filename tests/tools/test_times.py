@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from guards.dates import when
 from guards.errors import BadInput
-from tools import recurrence, reminders, when
+from tools import recurrence, reminders
 
 BERLIN = ZoneInfo("Europe/Berlin")
 MONDAY = datetime(2027, 3, 15, 9, 30, tzinfo=BERLIN)

@@ -158,8 +158,8 @@ def test_the_clock_jumps_ahead_and_back(owner, ollama, set_clock):
             owner.run("stop")
     ask(owner, "hello at last")
     assert [str(ollama.answers[-1]["messages"]).count(f"hello number {number}") for number in range(3)] == [2, 2, 2]
-    ask(owner, "remember that I moved to Oslo")
-    assert [each["text"] for each in owner.json("memory", "list")["facts"]] == ["I moved to Oslo"]
+    ask(owner, "remember that I live in Oslo")
+    assert [each["text"] for each in owner.json("memory", "list")["facts"]] == ["I live in Oslo"]
 
 
 def test_sleep_and_wake(owner, ollama, set_clock):

@@ -15,23 +15,23 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from guards import network, redaction
+from guards.dates import periods as dates
+from guards.dates import when
 from guards.errors import JarvisError
 from guards.models import text_calls
 from guards.policy import load_policy
 from guards.sandbox.words import check_command
-from memory import dates, wiki_page
-from memory.language import real_dates
-from memory.language.reading import read
-from memory.language.statements import parts_of, statements_in
+from memory.importing.reading import read_import
+from memory.wiki import page as wiki_page
 from nodes.action.naming import is_named, occurs_in
 from nodes.assistant.commands import find_command
+from nodes.distill.claims import is_supported
 from nodes.routing.words import excerpt, tokenise
 from persona.agents import load_agents
 from studio.home import Home
-from studio.importing.reading import read_import
 from studio.settings import load_settings
 from tests.rig.shell import BIN, CHECKOUT
-from tools import recurrence, when
+from tools import recurrence
 from tools.desktop.keys import chord_of
 from tools.mail.calendar import _events
 from tools.mcp.config import load_servers
@@ -46,8 +46,8 @@ PARSERS = {
     "naming": lambda text: (occurs_in("a.txt", text), is_named(TOOLS["delete_file"], {"path": text[:200]}, text)),
     "when": lambda text: when.resolve(text, NOW),
     "recurrence": lambda text: recurrence.rule_for(text, NOW),
-    "dates": lambda text: (dates.period_in(text, NOW), real_dates.with_real_dates(text, NOW)),
-    "facts": lambda text: [read(each.text) for each in statements_in(text) + parts_of(text[:1000])],
+    "dates": lambda text: (dates.period_in(text, NOW), dates.period_of(text[:80], NOW, ahead=True)),
+    "facts": lambda text: (is_supported(text[:300], text), redaction.is_confidential(text[:1000])),
     "wiki": lambda text: wiki_page.blocks_of(text, lambda _: False),
     "calls": lambda text: (
         text_calls.calls_in(text_calls.after_thinking(text), TOOLS),

@@ -8,10 +8,10 @@ from typing import Annotated
 from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
+from guards.dates import when
 from guards.errors import BadInput
 from guards.risk import Risk
 from memory.words import stems
-from tools import when
 from tools.context import Context
 from tools.mail.ics import Event
 from tools.settings import Service

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from guards.dates.when import in_zone_of
 from guards.errors import BadInput
 from guards.text import received
 from memory.wording import glimpse
-from tools.when import in_zone_of
 from tools.wording import some
 
 FOLD = r"(?:\r?\n|\r)[ \t]"

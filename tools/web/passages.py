@@ -3,7 +3,7 @@
 import re
 
 from guards.models import tokens
-from memory.relevance import word_scores
+from memory.indexes.relevance import word_scores
 from memory.words import stems
 
 LONGEST_PASSAGE = 500

@@ -9,7 +9,7 @@ import { markdown } from "./markdown.js";
 const MOST_SHOWN = 200;
 
 export default async function memory(name) {
-  const views = { facts, timeline, graph: picture, wiki };
+  const views = { facts, lately, timeline, graph: picture, wiki };
   const current = Object.hasOwn(views, name) ? name : "facts";
   const stats = await get("/memory/stats");
   return h("div.page", {}, h("h1", {}, "Memory"),
@@ -41,7 +41,17 @@ async function facts() {
   return h("div.stack", {}, h("form.row", { onsubmit: show, role: "search" }, box, h("button", {}, "Search")), found);
 }
 
-function fact({ id, text, topic, valid_from, valid_to }, refresh) {
+async function lately() {
+  const list = h("div.stack");
+  async function show() {
+    const changed = (await get("/memory/recent")).facts.slice(0, MOST_SHOWN);
+    fill(list, changed.length ? changed.map((each) => fact(each, show, true)) : nothing());
+  }
+  await show();
+  return h("div.stack", {}, note("What was learned or ended in the last two weeks."), list);
+}
+
+function fact({ id, text, topic, valid_from, valid_to, rival }, refresh, isReviewed = false) {
   const drawer = h("div.drawer");
 
   async function source() {
@@ -64,10 +74,16 @@ function fact({ id, text, topic, valid_from, valid_to }, refresh) {
   }
 
   const forget = async () => follow(await post("/chat", { message: `forget fact ${id}`, thread_id: "console-memory" }));
-  const buttons = Object.entries({ Source: source, Edit: !valid_to && edit, Forget: forget })
+  const revise = (verdict) => () => post(`/memory/facts/${id}/revise`, { verdict }).then(refresh);
+  const review = {
+    "Still true": (rival || (isReviewed && valid_to)) && revise("true"),
+    Ended: rival && revise("ended"),
+    Wrong: isReviewed && !valid_to && revise("wrong"),
+  };
+  const buttons = Object.entries({ ...review, Source: source, Edit: !valid_to && edit, Forget: forget })
     .map(([label, onclick]) => onclick && h("button.quiet", { onclick }, label));
   return h("article.card.fact", {},
-    h("div.row", {}, h("span.grow", {}, text), buttons),
+    h("div.row", {}, h("span.grow", {}, text), rival && tag("in doubt"), buttons),
     h("small", {}, `${topic.replace("_", " ")} · ${valid_to ? `until ${day(valid_to)}` : `since ${day(valid_from)}`}`), drawer);
 }
 
@@ -75,7 +91,7 @@ async function timeline() {
   const every = (await get("/memory/facts?closed=true")).facts;
   const matters = new Map();
   for (const each of every) {
-    const matter = `${each.subject === "owner" ? "You" : each.subject} · ${each.relation}`;
+    const matter = `${each.subject === "owner" ? "You" : each.subject} · ${each.area || each.relation || "as you told me"}`;
     matters.set(matter, [...(matters.get(matter) ?? []), each]);
   }
   const entry = (each) => h(`li.${each.valid_to ? "closed" : "current"}`, {},

@@ -1,0 +1,1 @@
+"""The one reader of dates and times in words."""

@@ -1,0 +1,1 @@
+"""Finding all that has to go when something is forgotten."""

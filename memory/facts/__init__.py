@@ -1,0 +1,1 @@
+"""What is known about the owner: the ledger, and how facts enter and leave it."""

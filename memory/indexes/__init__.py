@@ -1,0 +1,1 @@
+"""Finding texts by meaning. All of it can be made again."""

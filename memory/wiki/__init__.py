@@ -1,0 +1,1 @@
+"""The facts as pages that the owner can edit."""

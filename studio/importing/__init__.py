@@ -1,6 +1,0 @@
-"""Readers of what the owner imports into memory. They read everything before anything is stored, and open no store."""
-
-from studio.importing.reading import read_import
-from studio.importing.turns import Import
-
-__all__ = ["Import", "read_import"]
