@@ -6,7 +6,7 @@ from typing import Any
 
 Call = tuple[str, dict[str, Any]]
 QUESTION, CHANGE, REMINDER, NOTHING = KINDS = ("question", "change", "reminder", "nothing")
-CONDITIONAL, RESCHEDULE = "conditional", "reschedule"
+CONDITIONAL, RESCHEDULE, SORT, UNDO = "conditional", "reschedule", "organize folder", "undo"
 ADD, EDIT, NEW_FILE, RENAME, OTHER = "add", "edit", "create file", "rename", "other"
 # Each action, and the tools for it among those that change files.
 ACTIONS = {
@@ -29,8 +29,8 @@ OPEN = "read web page"
 # that it shares with the message, so these have no word in common use for other things.
 JOBS = {
     "translate": "apply_to_each",
-    "organize folder": "sort_files",
-    "undo": "undo",
+    SORT: "sort_files",
+    UNDO: "undo",
     "git commit": "git_change",
     RESCHEDULE: "change_reminder",
     "control routine": "control_routine",
@@ -55,28 +55,49 @@ SOURCES = {
 APP, CHAT, KNOWLEDGE = "app", "this chat", "general knowledge"
 # Once it has said "change", it needs a way back, or the schema turns these into an edit.
 TELLING = ("list", "read", "summarize", "explain", "calculate")
-ALL_ACTIONS = (*ACTIONS, *ERRANDS, *TELLING)
+ALL_ACTIONS = tuple(each for each in (*ACTIONS, *ERRANDS, *TELLING) if each != RESCHEDULE)
 ALL_SOURCES = (*SOURCES, APP, CHAT, KNOWLEDGE)
 GIVE_A_NAME = frozenset({RENAME, "move", "copy"})
 WHOLE_FILE = GIVE_A_NAME | {"create folder", "remove file", "delete file"}
 MAY_FIT = "Files that may fit: {names}"
-ALREADY_SET = "Reminders that are set already: {texts}"
+ASK_JOB = 'The owner said: "{request}"\nWhich of these do they want you to do?\n{choices}'
+TO_UNDO = "undo the whole of the last change"
+TO_UNDO_A_PART = "move only some of those files back where they were"
+TO_RESCHEDULE = "change the time of the existing reminder to {text}"
+TO_SORT = "sort all the files in {folder} into subfolders by type or date"
+TO_DO = {
+    "translate": "translate a text",
+    SORT: TO_SORT.format(folder="a folder"),
+    UNDO: TO_UNDO,
+    "git commit": "commit to Git",
+    "control routine": "pause, resume or run a scheduled routine",
+    "standing rule": "always behave differently from now on",
+}
+# What else may be wanted, with its kind and actions.
+NO_JOB = {
+    "rename something, or move or copy it to a new place": (CHANGE, ["move", "copy"]),
+    "fix, edit or add to the text in a file": (CHANGE, [EDIT]),
+    "set a new reminder": (REMINDER, []),
+    "delete something": (CHANGE, ["delete file", "delete line"]),
+    "create a file or a folder": (CHANGE, [NEW_FILE, "create folder"]),
+    "something else": (CHANGE, [OTHER]),
+    "nothing": (NOTHING, []),
+}
 ASK_INTENT = 'What does this message ask for? "{request}"'
 SAID = "Owner: {request}"
 RESULT = "Result of {tool}:\n{result}"
 MORE_TOOLS = "More tools:"
 REPLY, NO_CHANGE = "reply", "no_change"
 INSTRUCTIONS = f"""\
-Answer in JSON. First you are asked what a message asks for. It is one of six kinds:
+Answer in JSON. First you are asked what a message asks for. It is one of five kinds:
 - question: they want to know, see or be told something, and nothing is to be saved.
 - change: they want something written, edited, fixed, moved, deleted, sent or done, even by a hint.
 - {CONDITIONAL}: they want a change only if or unless something is so.
 - reminder: they want a reminder, timer or alarm.
-- {RESCHEDULE}: they want a reminder that is already set moved to another time.
 - nothing: small talk, a request that they took back or put off, or what someone else wants.
 For a change, name its actions ({", ".join(ALL_ACTIONS)} or {OTHER}).
 For a question that no file answers, name its source ({", ".join(ALL_SOURCES)}).
-For a reminder or to reschedule, say when, in English, beginning with in, on, at or every.
+For a reminder, say when, in English, beginning with in, on, at or every.
 Then give either "calls" to use tools, or a full answer for the owner. Words do nothing: only calls do.
 Never guess what a file holds. Copy paths exactly, and start a new one at the workspace, without a "/".
 Touch only the files that are meant.

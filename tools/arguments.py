@@ -124,8 +124,12 @@ def _judge(kind: PathOf, given: Any, guard: PathGuard) -> Path | Place | list[Pa
         path = _only_one_ending_in(given, guard) or path
     if kind.what == "file" and not _existing(path, given, guard).is_file():
         raise NotFound(f"{given} is not a plain file. If it is a folder, list it with list_files.")
+    if kind.what == "folder" and "*" in path.name and not os.path.lexists(path):
+        raise NotFound(f"{given} is a pattern. Give its folder, {guard.show(path.parent)}, or read it with read_file.")
     if kind.what == "folder" and not _existing(path, given, guard).is_dir():
-        raise NotFound(f"{given} is not a folder. Read a file with read_file.")
+        raise NotFound(
+            f"{given} is not a folder. Give its folder, {guard.show(path.parent)}, or read it with read_file."
+        )
     return path
 
 

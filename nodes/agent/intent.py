@@ -11,6 +11,7 @@ from nodes.agent.structured_prompt import object_of
 from persona import structured
 
 MOST_FILES, MOST_ACTIONS, WANTS_CHARACTERS, TOKENS = 2, 3, 80, 160
+ALL_FILES = "*"
 FILE_CHANGERS = frozenset(chain(*structured.ACTIONS.values()))
 
 
@@ -35,8 +36,6 @@ SCHEMA = {
         _schema([structured.NOTHING], _FILES),
     ]
 }
-RESCHEDULING = _schema([structured.RESCHEDULE], _WHEN)
-WITH_RESCHEDULING = {"anyOf": [*SCHEMA["anyOf"], RESCHEDULING]}
 
 
 class Intent(BaseModel, populate_by_name=True):
@@ -50,6 +49,8 @@ class Intent(BaseModel, populate_by_name=True):
     condition: str = Field("", validation_alias="if")
     when: str = ""
     source: str = ""
+    target: str = ""
+    """The folder, the reminder or the files that a job is for."""
 
     @classmethod
     def read(cls, text: str) -> "Intent":
@@ -62,11 +63,12 @@ class Intent(BaseModel, populate_by_name=True):
                 return intent.model_copy(update={"kind": structured.QUESTION, "condition": ""})
             if intent.kind in structured.KINDS:
                 return intent
-            if intent.kind == structured.RESCHEDULE:
-                return intent.model_copy(update={"kind": structured.CHANGE, "actions": [structured.RESCHEDULE]})
             if intent.kind == structured.CONDITIONAL:
                 return intent.model_copy(update={"kind": structured.CHANGE})
         return cls()
+
+    def as_job(self, action: str, target: str = "") -> "Intent":
+        return Intent(wants=self.wants, actions=[action], target=target)
 
     def as_said(self) -> str:
         return structured.intent(**self.model_dump())
@@ -101,11 +103,6 @@ class Intent(BaseModel, populate_by_name=True):
     @property
     def only_changes_files(self) -> bool:
         return bool(self.actions) and set(self.actions) <= structured.ACTIONS.keys()
-
-    @property
-    def alters_something(self) -> bool:
-        """It says so of a reminder as it does of a file."""
-        return self.wants_a_change and bool(self.actions) and set(self.actions) <= {structured.EDIT, "move"}
 
     @property
     def wants_a_change(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
@@ -12,15 +13,17 @@ from guards.risk import Risk
 from nodes.action.naming import occurs_in
 from nodes.agent.calls import COMMANDS
 from nodes.agent.excerpts import excerpts_in, has_headings, is_whole, lines_of
-from nodes.agent.intent import Intent
+from nodes.agent.intent import ALL_FILES, Intent
 from nodes.agent.structured_prompt import MOST_CALLS, Function, is_common
 from persona import structured
 from persona.agents import EVERYDAY_TOOLS, JOB_TOOLS
 from tools.browser.steps import browse, fill_field, follow_link, press_button, read_open_page
 from tools.commands import run_command
 from tools.files.arranging import delete_file
+from tools.files.sorting import sort_files
 from tools.files.tables import is_table, query_table
 from tools.files.writing import append_file, edit_file
+from tools.git import git_change
 from tools.jobs.applying import apply_to_each
 from tools.mail.messages import read_mail, send_draft
 from tools.reminders import list_reminders, set_reminder
@@ -40,6 +43,11 @@ ONE_TRY = (delete_file.name, set_reminder.name)
 # These take what an earlier result gave, which it would make up.
 LATER_TOOLS = (read_mail, send_draft, read_open_page, follow_link, fill_field, press_button)
 LATER_ARGUMENTS = ("page", "reply_to_number")
+# With a leading zero, it would turn two in the afternoon into 02:00.
+CLOCK = {"type": "string", "pattern": "^([1-9]|1[0-9]|2[0-3])(:[0-5][0-9])?([ap]m)?$", "description": "The new time."}
+NEW_DAY = {"type": "string", "description": "Null, unless the owner names another day."}
+LONGEST_QUERY = 400
+TARGETS = {sort_files.name: "folder", change_reminder.name: "which"}
 ONLY_IF_NAMED = {*structured.JOBS.values(), *JOB_TOOLS} - set(EVERYDAY_TOOLS)
 
 
@@ -52,6 +60,14 @@ def results_in(messages: Sequence[BaseMessage]) -> list[ToolMessage]:
     """Of this request's calls, but for those that only found tools or an agent."""
     steps = (each for each in messages if part_of(each) is Part.STEP and isinstance(each, ToolMessage))
     return [each for each in steps if each.name not in STEERING]
+
+
+def _requiring(function: Function, required: dict[str, Any], others: dict[str, Any]) -> Function:
+    fields = {
+        "properties": required | {key: each for key, each in others.items() if key not in required},
+        "required": list(required),
+    }
+    return function | {"parameters": function["parameters"] | fields}
 
 
 @dataclass(frozen=True)
@@ -155,21 +171,44 @@ class Narrowing:
             fields = self._for_editing(fields)
         if name == set_reminder.name and (parts := self.intent.parts_of_time):
             fields = {key: fields[key] for key in ("text", *parts)}
+        if name == sort_files.name:
+            fields["by"] = fields["by"] | {"minItems": 1, "maxItems": 2}
+        if name in TARGETS and self.intent.target:
+            fields[TARGETS[name]] = {"type": "string", "enum": [self.intent.target]}
         if name == change_reminder.name:
-            fields = {key: fields[key] for key in ("which", *(self.intent.parts_of_time or ("day", "time")))}
+            return _requiring(function, {"which": fields["which"], "time": CLOCK}, {"day": NEW_DAY})
+        if name == git_change.name:  # It leaves a commit's message out, if it may.
+            return _requiring(
+                function, {"action": fields["action"], "text": {"type": "string", "minLength": 1}}, fields
+            )
         if name == undo.name and list_changes.name not in (each.name for each in self.messages):
-            fields = {"only": fields["only"]}
+            return _requiring(function, self._part_to_undo, {})
         if name == apply_to_each.name:
             return self._for_applying(function, fields)
+        if name == query_table.name:  # It can repeat one condition until its time is up.
+            fields["query"] = fields["query"] | {"maxLength": LONGEST_QUERY}
         if name == run_command.name and self.intent.kind != structured.CHANGE:
             del fields["writes"]
         return function | {"parameters": function["parameters"] | {"properties": fields}}
+
+    @property
+    def _part_to_undo(self) -> dict[str, Any]:
+        """A type of file that there is, or a file that the owner named. It would list some paths, or a tool's name."""
+        if self.intent.target == ALL_FILES or not self.intent.job_tools:
+            return {}
+        maps = (each.text for each in self.messages if part_of(each) is Part.FOLDER)
+        paths = [PurePath(line) for text in (*maps, self.request.replace(" ", "\n")) for line in text.splitlines()]
+        files = [each for each in paths if each.suffix[1:].isalnum()]
+        parts = {f"*{each.suffix}" for each in files} | {
+            each.name for each in files if occurs_in(each.name, self.request)
+        }
+        return {"only": {"type": "string", "enum": sorted(parts)}} if parts else {}
 
     def _for_applying(self, function: Function, fields: dict[str, Any]) -> Function:
         """Unless the paths come first, and must be given, it puts them in the instruction."""
         wanted = {"path": {"type": "string"}} if Part.ATTACHMENT not in map(part_of, self.messages) else {}
         wanted |= {"save_as": {"anyOf": [{"type": "string"}, {"type": "null"}]}, "instruction": fields["instruction"]}
-        return function | {"parameters": function["parameters"] | {"properties": wanted, "required": list(wanted)}}
+        return _requiring(function, wanted, {})
 
     def _for_editing(self, fields: dict[str, Any]) -> dict[str, Any]:
         steps = (each for each in self.messages if part_of(each) is Part.STEP and isinstance(each, AIMessage))

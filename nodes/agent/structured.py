@@ -1,6 +1,6 @@
 """The one thing that differs for a weak model: a chat model round it that gets tool calls by a JSON schema."""
 
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
@@ -21,25 +21,23 @@ from guards.models.guarded import GuardedModel, was_cut_off
 from guards.models.messages import Part, assistant, human, labels_of, part_of
 from guards.models.text_calls import after_thinking, new_id
 from guards.risk import Risk
-from nodes.action.naming import is_named, share_a_word
+from nodes.action.naming import is_named
 from nodes.agent import intent as intents
 from nodes.agent.calls import COMMANDS
-from nodes.agent.excerpts import MOST_EXCERPTS, ExcerptReader, excerpts_in, respelt, without_excerpts
+from nodes.agent.excerpts import ExcerptReader, excerpts_in, respelt, without_excerpts
 from nodes.agent.file_choice import with_files_for
 from nodes.agent.intent import Intent
+from nodes.agent.job_choice import choices_for, schema_of
 from nodes.agent.narrowing import Narrowing, Offer, only_changes, results_in
 from nodes.agent.step_question import StepQuestion, tool_query
 from nodes.agent.structured_prompt import CHOICE, choice_of, current, plain, prefix
 from persona import structured
 from tools.jobs.applying import apply_to_each
 from tools.reminders import set_reminder
-from tools.rescheduling import change_reminder
 from tools.steering import find_tools
 from tools.tool import Tool
 
 ASKED_TOKENS = 200
-# Each with the argument that is not a part of its time.
-TIMED = {set_reminder.name: "text", change_reminder.name: "which"}
 Step = dict[str, Any]
 
 
@@ -53,8 +51,8 @@ class StructuredToolsModel(AsyncChatModel):
     """The tools that `find_tools` can give."""
     is_a_guess: bool = False
     """Whether the router was unsure of the agent."""
-    reminders: list[str] = Field([], repr=False, exclude=True)
-    """The texts of those that are set."""
+    reminders: SkipValidation[Callable[[], Awaitable[list[str]]] | None] = Field(None, repr=False, exclude=True)
+    """Gives the texts of those that are set."""
 
     @classmethod
     def around(cls, toolbox: Mapping[str, Tool], model: GuardedModel, **fields: Any) -> "StructuredToolsModel":
@@ -83,13 +81,8 @@ class StructuredToolsModel(AsyncChatModel):
             asked = structured.ASK_INTENT.format(request=tokens.clip(request.text, ASKED_TOKENS))
             if found := excerpts_in(messages):
                 opening.append(human(structured.MAY_FIT.format(names=", ".join(found)), Part.FOLDER, [Label.TOOL]))
-            if meant := [each for each in self.reminders if share_a_word(each, request.text)][:MOST_EXCERPTS]:
-                opening.append(human(structured.ALREADY_SET.format(texts="; ".join(meant)), Part.FOLDER, [Label.TOOL]))
             opening.append(human(asked, marks=labels_of(request)))
-            schema = intents.WITH_RESCHEDULING if self.reminders else intents.SCHEMA
-            intent = _intent_so_far(messages) or await self._intent(opening, schema)
-            if meant and not found and intent.alters_something:
-                intent = await self._intent(opening, intents.RESCHEDULING)
+            intent = _intent_so_far(messages) or await self._intent(opening, messages, request)
         findable = {name: self.toolbox[name] for name in self.findable}
         if tool_choice != "none" and (query := tool_query(intent, messages, functions, findable)):
             finding = {"calls": [{"name": find_tools.name, "arguments": {"query": query}}]}
@@ -120,9 +113,19 @@ class StructuredToolsModel(AsyncChatModel):
             step = await self._unswayed(step, [*opening, *unread], schema)
         yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off))
 
-    async def _intent(self, opening: list[BaseMessage], schema: dict[str, Any]) -> Intent:
-        answer = await self.model.ainvoke(opening, schema=schema, max_tokens=intents.TOKENS)
-        return Intent.read(after_thinking(answer.text))
+    async def _intent(self, opening: list[BaseMessage], messages: list[BaseMessage], request: BaseMessage) -> Intent:
+        intent = Intent.read(await self._ask(opening, intents.SCHEMA))
+        reminders = await self.reminders() if self.reminders else []
+        if len(choices := await choices_for(intent, messages, request.text, reminders, self.read_excerpts)) < 2:
+            return next(iter(choices.values()), intent)
+        listed = "\n".join(f"- {each}" for each in choices)
+        question = structured.ASK_JOB.format(request=tokens.clip(request.text, ASKED_TOKENS), choices=listed)
+        # Without its first answer in view, which it would only repeat.
+        asked = [*opening[:-1], human(question, marks=[*labels_of(request), Label.TOOL])]
+        return choices.get(str(_parsed(await self._ask(asked, schema_of(choices))).get("wants")), intent)
+
+    async def _ask(self, messages: list[BaseMessage], schema: dict[str, Any]) -> str:
+        return after_thinking((await self.model.ainvoke(messages, schema=schema, max_tokens=intents.TOKENS)).text)
 
     def _could_run_at_once(self, step: Step, messages: Sequence[BaseMessage], request: str) -> bool:
         parts, calls = set(map(part_of, messages)), _calls(step)
@@ -160,8 +163,8 @@ class StructuredToolsModel(AsyncChatModel):
         if intent.actions == [structured.RENAME]:
             calls = [(name, _in_place(arguments)) for name, arguments in calls]
         # In copying its phrase into parts, it drops a "pm" or a date.
-        if len(calls) == 1 and calls[0][0] in TIMED and (parts := split(intent.when.lower(), GRAMMARS)):
-            calls = [(name, {TIMED[name]: arguments.get(TIMED[name], "")} | parts) for name, arguments in calls]
+        if len(calls) == 1 and calls[0][0] == set_reminder.name and (parts := split(intent.when.lower(), GRAMMARS)):
+            calls = [(name, {"text": arguments.get("text", "")} | parts) for name, arguments in calls]
         # It could only pass a long result on by writing it out again.
         calls = [(name, given | {"show": True} if name == apply_to_each.name else given) for name, given in calls]
         if step.get("calls") and not calls:

@@ -146,7 +146,7 @@ class ThinkStep:
             StructuredToolsModel.around,
             self.toolset.tools,
             read_excerpts=replace(self.read_excerpts, cwd=cwd_of(state["messages"][-1])),
-            reminders=await self.reminders(),
+            reminders=self.reminders,
             findable=[each.name for each in self.toolset.findable(self.agent)],
             is_a_guess=is_a_guess,
         )

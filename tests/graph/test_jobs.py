@@ -88,7 +88,7 @@ async def test_reading_them_one_by_one_works_too_as_old_results_become_notes(sta
 
 
 async def test_150_downloads_are_sorted_and_only_the_mp3s_put_back(app, ollama, downloads):
-    ollama.say(call("sort_files", folder="Downloads", by=["kind", "year"]), "Sorted.")
+    ollama.say(call("sort_files", folder="Downloads", by=["type", "year"]), "Sorted.")
     reply = await app.job("Sort my downloads by kind and year", agent="file_manager")
     assert len(reply["previews"]) == 1 and contents(downloads) == {sorted_as(name): name for name in DOWNLOADS}
     ollama.say(call("undo", only="*.mp3"), "They are back.")

@@ -102,8 +102,8 @@ async def test_a_weak_model_gets_a_jobs_tool_only_when_it_has_named_the_job(star
     ollama.decide(intent("rename", "change", actions=["other"]), step("Which?"))
     await app.chat("change that", "one", agent="file_manager")
     assert "sort_files" not in tools_offered(steps_asked(ollama)[-1])
-    sorting = step(calls=[("sort_files", {"folder": "in", "by": ["kind"]})])
-    ollama.decide(intent("sort", "change", actions=["organize folder"]), sorting)
+    sorting = step(calls=[("sort_files", {"folder": "in", "by": ["type"]})])
+    ollama.decide(intent("sort", "change", actions=["organize folder"]), "{}", sorting)
     await app.job("sort in", "two", agent="file_manager")
     assert list(tools_offered(asked := steps_asked(ollama)[-1])) == ["sort_files"] and must_call(asked)
     assert contents(workspace) == {"in/Audio/a.mp3": "a"}

@@ -1,10 +1,12 @@
 """A weak model is led to the tools for what it named, and held to addresses and numbers that it was given."""
 
+import json
+
 import pytest
 
 from nodes.assistant.review import NOTHING_CHANGED
-from persona.structured import intent, step
-from tests.rig.app import put
+from persona.structured import TO_RESCHEDULE, TO_SORT, TO_UNDO_A_PART, intent, step
+from tests.rig.app import contents, put
 from tests.rig.sites import allow
 from tests.rig.skills import Tracker, install
 from tests.rig.weak import arguments_offered, must_call, steps_asked, tools_offered
@@ -117,10 +119,44 @@ async def test_a_question_about_a_folders_small_files_is_shown_them_all(start, o
     assert all(each in str(steps_asked(ollama)[-1]["messages"]) for each in ("Client0x", "Client5x", "Payer,1"))
 
 
-async def test_an_edit_that_fits_a_reminder_and_no_file_is_asked_about_as_a_new_time(start, ollama):
+def choosing(words):
+    return json.dumps({"wants": words})
+
+
+async def test_a_reminder_that_fits_is_put_to_it_whatever_it_first_said(start, ollama):
     app = await start(WEAK)
-    await app.jarvis.stores.reminders.add("call Acme", app.jarvis.now().replace(day=16))
-    moving = step(calls=[("change_reminder", {"which": "Acme", "time": "2"})])
-    ollama.decide(intent("move it", "change", actions=["edit"]), intent("move it", "reschedule", when="at 2pm"), moving)
+    for text in ("call Acme", "feed the cat"):
+        await app.jarvis.stores.reminders.add(text, app.jarvis.now().replace(day=16))
+    moving = step(calls=[("change_reminder", {"which": "call Acme", "time": "2", "day": None})])
+    ollama.decide(
+        intent("move it", "change", actions=["edit"]), choosing(TO_RESCHEDULE.format(text="call Acme")), moving
+    )
     await app.job("put the Acme one at 2pm")
-    assert [f"{each.due:%d %H:%M}" for each in await app.jarvis.stores.reminders.all()] == ["16 14:00"]
+    choice, asked = steps_asked(ollama)
+    assert "cat" not in str(choice["format"]) and arguments_offered(asked, "change_reminder")["which"]["enum"] == [
+        "call Acme"
+    ]
+    assert sorted(f"{each.due:%d %H:%M}" for each in await app.jarvis.stores.reminders.all()) == [
+        "16 09:30",
+        "16 14:00",
+    ]
+
+
+async def test_a_full_folder_suggests_sorting_and_a_change_just_made_undoing(start, ollama, workspace):
+    put(workspace, {f"pile/{n}.{kind}": "x" for n in range(3) for kind in ("mp3", "zip")})
+    app, sorting = await start(WEAK), step(calls=[("sort_files", {"folder": "pile", "by": ["extension"]})])
+    ollama.decide(intent("tidy", "change", actions=["create folder"]), choosing(TO_SORT.format(folder="pile")), sorting)
+    await app.job("tidy pile", agent="file_manager")
+    ollama.decide(intent("regret", "nothing"), choosing(TO_UNDO_A_PART), step(calls=[("undo", {"only": "*.mp3"})]))
+    await app.job("not the music, though", agent="file_manager")
+    assert arguments_offered(steps_asked(ollama)[-1], "undo")["only"]["enum"] == ["*.mp3", "*.zip"]
+    assert {"pile/0.mp3", "pile/zip/0.zip"} <= contents(workspace).keys()
+
+
+async def test_a_job_that_nothing_bears_out_can_be_taken_back(start, ollama, workspace):
+    put(workspace, {"a.txt": "teh"})
+    fixing = step(calls=[("edit_file", {"path": "a.txt", "old": "teh", "new": "the"})])
+    named = intent("sort it out", "change", ["a.txt"], ["organize folder"])
+    ollama.decide(named, choosing("fix, edit or add to the text in a file"), fixing, fixing)
+    await (await start(WEAK)).job("a typo in a.txt, sort it out", agent="file_manager")
+    assert "sort_files" not in tools_offered(steps_asked(ollama)[-1]) and contents(workspace) == {"a.txt": "the"}

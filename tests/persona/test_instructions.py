@@ -44,6 +44,6 @@ async def test_the_file_can_be_edited(app, ollama, home, encoding):
 
 async def test_a_weak_models_is_shown_first(start, ollama, home):
     adding = step(calls=[("add_instruction", {"text": "make it 2pm"})])
-    ollama.decide(intent("a rule", "change", actions=["standing rule"]), adding)
+    ollama.decide(intent("a rule", "change", actions=["standing rule"]), "{}", adding)
     reply = await (await start({"grounded_models": ["*"]})).chat("make it 2pm", agent="receptionist")
     assert "make it 2pm" in reply["pending"][0]["preview"] and not home.instructions.exists()

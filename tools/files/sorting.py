@@ -22,7 +22,7 @@ BY_EXTENSION = {
     **dict.fromkeys(".dmg .pkg .deb .rpm .appimage .exe .msi .iso".split(), "Installers"),
     **dict.fromkeys(".heic .webp".split(), "Pictures"),
 }
-Key = Literal["kind", "extension", "year", "month"]
+Key = Literal["type", "extension", "year", "month"]
 
 
 @tool(Risk.WRITE)
@@ -30,7 +30,7 @@ def sort_files(context: Context, folder: Folder, by: list[Key]) -> Plan:
     """Move all the files of a folder into subfolders, one level for each of `by`."""
     paths, zone = context.paths, context.services.now().tzinfo
     if not by:
-        raise BadInput("Say what to sort by: kind, extension, year or month.")
+        raise BadInput("Say what to sort by: type, extension, year or month.")
     pairs, left = [], []
     for file in sorted(each for each in paths.writable(folder).iterdir() if each.is_file() and not each.is_symlink()):
         names = _names_for(file, datetime.fromtimestamp(file.stat().st_mtime, zone))
@@ -61,4 +61,4 @@ def sort_files(context: Context, folder: Folder, by: list[Key]) -> Plan:
 def _names_for(file: Path, changed: datetime) -> dict[Key, str]:
     family, extension = (mimetypes.guess_type(file.name)[0] or "").partition("/")[0], file.suffix.lower()
     kind = BY_EXTENSION.get(extension) or KINDS.get(family, "Other")
-    return {"kind": kind, "extension": extension[1:] or "none", "year": f"{changed:%Y}", "month": f"{changed:%Y-%m}"}
+    return {"type": kind, "extension": extension[1:] or "none", "year": f"{changed:%Y}", "month": f"{changed:%Y-%m}"}

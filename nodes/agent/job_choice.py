@@ -1,0 +1,77 @@
+"""The jobs that the circumstances suggest to a weak model. By itself it names one for a shared word, or not at all."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from langchain_core.messages import BaseMessage, ToolMessage
+
+from guards.models.messages import Part, part_of
+from nodes.action.naming import share_a_word
+from nodes.agent.excerpts import ExcerptReader
+from nodes.agent.intent import ALL_FILES, FILE_CHANGERS, Intent
+from nodes.agent.structured_prompt import object_of
+from persona import structured
+from tools.files.sorting import sort_files
+from tools.jobs.applying import apply_to_each
+
+MOST_REMINDERS, MOST_FOLDERS, FILES_TO_SORT = 3, 2, 6
+UNDOABLE = FILE_CHANGERS | {sort_files.name, apply_to_each.name}
+Choices = dict[str, Intent]
+
+
+async def choices_for(
+    intent: Intent, messages: Sequence[BaseMessage], request: str, reminders: Sequence[str], read: ExcerptReader | None
+) -> Choices:
+    """Each as it is put to the model, with what the message then wants. None if no job is at hand."""
+    history = [each for each in messages if part_of(each) is Part.HISTORY]
+    jobs: Choices = {}
+    if intent.kind != structured.QUESTION and _has_just_changed_files(history):
+        jobs[structured.TO_UNDO] = intent.as_job(structured.UNDO, ALL_FILES)
+        jobs[structured.TO_UNDO_A_PART] = intent.as_job(structured.UNDO)
+    if intent.wants_a_change:
+        for text in _reminders_meant(reminders, history, request):
+            jobs[structured.TO_RESCHEDULE.format(text=text)] = intent.as_job(structured.RESCHEDULE, text)
+    if intent.kind == structured.CHANGE:
+        for folder in _full_folders(await read.in_folders_named(f"{request} {' '.join(intent.files)}") if read else ()):
+            jobs[structured.TO_SORT.format(folder=folder)] = intent.as_job(structured.SORT, folder)
+    named = intent.actions[0] if intent.job_tools else ""
+    if agreeing := {words: each for words, each in jobs.items() if each.actions == [named]}:
+        return agreeing
+    if named:
+        jobs[structured.TO_DO[named]] = intent
+    return jobs | _otherwise(intent) if jobs else {}
+
+
+def schema_of(choices: Mapping[str, Intent]) -> dict[str, Any]:
+    return object_of(wants={"type": "string", "enum": list(choices)})
+
+
+def _otherwise(intent: Intent) -> Choices:
+    """It picks "something else" only beside some likely things. Unless it had named a job, its first answer stands."""
+    if not intent.job_tools:
+        return dict.fromkeys(structured.NO_JOB, intent)
+    return {
+        words: Intent(wants=intent.wants, kind=kind, actions=actions, files=intent.files, when=intent.when)
+        for words, (kind, actions) in structured.NO_JOB.items()
+    }
+
+
+def _has_just_changed_files(history: Sequence[BaseMessage]) -> bool:
+    last = max((at for at, each in enumerate(history) if each.type == "human"), default=0)
+    return any(
+        isinstance(each, ToolMessage) and each.name in UNDOABLE and each.status != "error" for each in history[last:]
+    )
+
+
+def _reminders_meant(reminders: Sequence[str], history: Sequence[BaseMessage], request: str) -> list[str]:
+    """Those that share a word with the message, and then those that a tool has told of in this conversation."""
+    results = "\n".join(each.text for each in history if isinstance(each, ToolMessage))
+    told = sorted((each for each in reminders if each in results), key=results.rindex, reverse=True)
+    return list(dict.fromkeys([*(each for each in reminders if share_a_word(each, request)), *told]))[:MOST_REMINDERS]
+
+
+def _full_folders(files: Sequence[str]) -> list[str]:
+    counts = Counter(str(PurePath(each).parent) for each in files)
+    return [folder for folder, count in counts.most_common(MOST_FOLDERS) if count >= FILES_TO_SORT]
