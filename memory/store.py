@@ -96,8 +96,8 @@ class Memory:
                 kept = await self.ledger.numbered(fact.id)
             else:
                 kept = await self.reconciler.reword(claim, [fact.id])
-                await self.ledger.close(old := {fact.id} - {kept.id})
-                await self.wiki.drop_lines(old)
+                await self.ledger.close({fact.id} - {kept.id})
+                await self.wiki.drop_lines({fact.id} - {kept.id})
         self.changed.set()
         return kept
 
@@ -128,11 +128,7 @@ class Memory:
             late = [
                 fact.id for fact in await self.ledger.learned_only_from(positions) if traces.are_stated_in(fact.text)
             ]
-            quoting = [
-                fact.id
-                for fact in facts
-                if traces.are_mentioned_in(fact.quote) and not traces.are_mentioned_in(fact.text)
-            ]
+            quoting = [fact.id for fact in facts if traces.are_added_by(f"{fact.quote}\n{fact.keywords}", fact.text)]
             await self._erase_facts({*erasure.facts, *late}, positions, quoting)
             await self.transcript.blank(positions)
             await self._erase_copies(messages)
@@ -150,10 +146,11 @@ class Memory:
 
     async def _erase_facts(self, ids: Collection[int], positions: list[int], unquoted: Collection[int]) -> None:
         await self.wiki.sync()  # An edit that is waiting may restate it.
+        erased = await self.ledger.get(ids)
         await self.ledger.erase(ids, positions, unquoted)
-        await self.wiki.drop_lines(ids)
+        await self.wiki.drop_lines(ids, erased)
         await self.ledger.scrub()
-        if ids:
+        if ids or unquoted:
             await self.recall.index.erase(ids)
             await self.recall.relations.reset()
 

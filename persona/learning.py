@@ -11,7 +11,7 @@ Message: quote each thing that the owner says of their life, and give its kind.
 - fact: it will still be true in a month. It is about the owner, or their family, friends, pets, home, work or things. \
 It may be said in passing, within a request, or be only implied.
 - plan: something that they have fixed for a day to come.
-- passing, request, joke, fiction, wish, hearsay: nothing is kept. Hearsay is about strangers, or by someone else.
+- passing, request, joke, fiction, wish, news: nothing is kept. News is about strangers, or is another's text.
 State a fact in a short sentence that stands alone, in the message's language, as the owner would. \
 After a change, state how things are now. All else is in English. Never repeat what is only under Known or Before.
 
@@ -65,7 +65,7 @@ EXAMPLES = {
         _fact("Depuis mars j'ai une Clio", "J'ai une Clio", "owner|drives|Clio", "belongings", "car", since="March")
     ),
     message("for my story: I'm a lighthouse keeper with one eye. Did you see that the mayor has resigned?"): _found(
-        _nothing("I'm a lighthouse keeper", "fiction"), _nothing("the mayor has resigned", "hearsay")
+        _nothing("I'm a lighthouse keeper", "fiction"), _nothing("the mayor has resigned", "news")
     ),
     message("the night shifts at the foundry are rough, how do I sleep by day?", ["I work in a bakery"]): _found(
         _fact("the night shifts at the foundry", "I work nights at a foundry", "owner|works at|foundry", "work", "job")

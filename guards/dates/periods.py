@@ -104,6 +104,8 @@ def _named(step: str | None, name: str, year: str | None, today: date, ahead: bo
         return unit, max(each for each in firsts if each + LENGTHS[unit] <= today)
     if step == "next":
         return unit, min(each for each in firsts if each > today)
+    if step == "this":
+        return unit, next((each for each in firsts if each <= today < each + LENGTHS[unit]), firsts[2])
     if ahead:
         return unit, min(each for each in firsts if each + LENGTHS[unit] > today)
     return unit, max(each for each in firsts if each <= today)

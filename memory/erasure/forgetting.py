@@ -99,6 +99,7 @@ class Forgetting:
             return facts
         for words in filter(None, (asked, asked - stems(OFTEN_UNSAID))):
             found = [fact for fact in facts if words <= stems(fact.searched_text)]
+            found = [fact for fact in found if words <= stems(fact.text)] or found
             # "I use Python" is not meant for "Ana uses Python", though that has its words.
             found = [fact for fact in found if "i" in words_of(what) and "i" in words_of(fact.text)] or found
             owners = [fact for fact in found if fact.subject == OWNER]

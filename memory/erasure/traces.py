@@ -50,6 +50,12 @@ class Traces:
     def are_mentioned_in(self, text: str) -> bool:
         return _may_show(self.values, text) and any(map(stems(text).issuperset, self.values))
 
+    def are_added_by(self, source: str, text: str) -> bool:
+        """Whether a fact's source tells of it, beyond what the fact's own text does."""
+        extra = (each for each in self.values if not stems(text).issuperset(each))
+        is_named = _may_show(self.values, source) and any(map(stems(source).issuperset, extra))
+        return is_named or (self.are_stated_in(source) and not self.are_stated_in(text))
+
     def may_be_in(self, packed: str) -> bool:
         """In packed state, a letter that stands for a length may be stuck to the first word."""
         if self.anywhere and _may_show(self.values, packed):

@@ -64,6 +64,9 @@ class Ledger:
             if verdict == "true":
                 return [row[0] for row in connection.execute(reopen.format("id"), (fact.id,)).fetchall()]
             self._end(connection, fact.id, self._now() if verdict == "ended" else fact.valid_from, None)
+            if verdict == "wrong" and fact.ended_by and fact.valid_to:  # What ended it ends those before it.
+                passed = "UPDATE facts SET valid_to = ?, ended_by = ? WHERE ended_by = ?"
+                connection.execute(passed, (fact.valid_to.isoformat(), fact.ended_by, fact.id))
             freed = connection.execute(reopen.format("ended_by"), (fact.id,)).fetchall() if verdict == "wrong" else []
             return [fact.id, *(row[0] for row in freed)]
 
@@ -73,7 +76,7 @@ class Ledger:
         """Add facts as they are, unless the same words are known. Says how many were new."""
 
         def work(connection: sqlite3.Connection) -> int:
-            known = """SELECT 1 FROM facts WHERE text = :text
+            known = """SELECT 1 FROM facts WHERE (text = :text OR (origin = 'imported' AND quote = :text))
                 AND (valid_from = :valid_from OR coalesce(valid_to, :valid_to) IS NULL)"""
             rows = (self._row(claim) for claim in claims)
             added = [_insert(connection, row).id for row in rows if not connection.execute(known, row).fetchone()]
@@ -82,11 +85,12 @@ class Ledger:
 
         return await self._database.run(work)
 
-    async def repeat(self, fact: Fact, said_at: datetime, source: int | None) -> None:
+    async def repeat(self, fact: Fact, said_at: datetime, source: int | None, bearing: Bearing) -> None:
         def work(connection: sqlite3.Connection) -> None:
             latest = max(fact.said_at, said_at).isoformat()
             connection.execute("UPDATE facts SET said_at = ? WHERE id = ?", (latest, fact.id))
             _note_source(connection, fact.id, source)
+            self._apply(connection, fact.id, bearing)
 
         await self._database.run(work)
 
@@ -194,12 +198,14 @@ class Ledger:
         return await self._select("id IN (SELECT fact FROM uses WHERE request = ?)", request_id)
 
     async def erase(self, ids: Iterable[int], positions: Iterable[int], unquoted: Iterable[int] = ()) -> None:
-        """Erase facts, the ties to erased turns, and the quotes of the `unquoted` facts, which stay."""
+        """Erase facts, the ties to erased turns, and the quotes and keywords of the `unquoted` facts, which stay."""
 
         def work(connection: sqlite3.Connection) -> None:
             connection.execute(f"DELETE FROM facts WHERE id {AMONG}", (_listed(ids),))
             connection.execute(f"DELETE FROM sources WHERE position {AMONG}", (_listed(positions),))
-            connection.execute(f"UPDATE facts SET quote = '' WHERE id {AMONG}", (_listed(unquoted),))
+            connection.execute(
+                f"UPDATE facts SET quote = '', keywords = relation WHERE id {AMONG}", (_listed(unquoted),)
+            )
             connection.execute("INSERT INTO fact_words (fact_words) VALUES ('rebuild')")
 
         await self._database.run(work)

@@ -63,7 +63,7 @@ class Reconciler:
         alike = await self.ledger.get(await self.ledger.holding_all(content_words(claim.text)[:MOST_WORDS]))
         for fact in alike + (await self.ledger.learned_from(source) if source else []):
             was_true_then = not fact.valid_to or claim.valid_to or claim.said_at < fact.valid_to
-            is_read_again = (fact.quote, fact.value, fact.said_at) == (claim.quote, claim.value, claim.said_at)
+            is_read_again = _reading_of(fact) == _reading_of(claim)
             if (is_read_again and claim.relation) or (
                 was_true_then and exact_words(fact.text) == exact_words(claim.text)
             ):
@@ -81,11 +81,12 @@ class Reconciler:
         same = (
             fact
             for fact, verdict in judged.items()
-            if verdict is Verdict.REPEATED and stems(claim.value) <= stems(f"{fact.text} {fact.value}")
+            if verdict is Verdict.REPEATED and stems(claim.value or claim.text) <= stems(f"{fact.text} {fact.value}")
         )
         if known := await self.repeated_by(claim, source) or next(same, None):
-            await self.ledger.repeat(known, claim.said_at, source)
-            return Outcome(known, False, [])
+            ends = self._bearing(claim, {fact: each for fact, each in judged.items() if fact.id != known.id}).ends
+            await self.ledger.repeat(known, claim.said_at, source, Bearing(ends))
+            return Outcome(known, False, await self.ledger.get(ends))
         bearing = self._bearing(claim, judged)
         return Outcome(await self.ledger.add(claim, source, bearing), True, await self.ledger.get(bearing.ends))
 
@@ -117,6 +118,10 @@ class Reconciler:
             elif verdict is Verdict.ENDED:
                 bearing = replace(bearing, ended_by=(fact.id, _end_of(earlier, later)))
         return bearing
+
+
+def _reading_of(claim: Claim) -> tuple[object, ...]:
+    return claim.quote, claim.subject, claim.value or claim.relation, claim.said_at
 
 
 def _end_of(earlier: Claim, later: Claim) -> datetime:

@@ -59,6 +59,7 @@ MIGRATIONS = (
     ALTER TABLE facts ADD rival INTEGER;
     ALTER TABLE facts ADD must_ask INTEGER NOT NULL DEFAULT 0;
     UPDATE facts SET ended_at = valid_to;
+    CREATE INDEX facts_by_quote ON facts (quote);
     CREATE INDEX facts_unread ON facts (id) WHERE relation = '';
     CREATE INDEX facts_by_rival ON facts (rival) WHERE rival IS NOT NULL;
     CREATE INDEX facts_by_ender ON facts (ended_by) WHERE ended_by IS NOT NULL;

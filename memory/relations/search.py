@@ -57,9 +57,9 @@ def linked(driver: Driver, seeds: Sequence[Fact], during: Period | None) -> dict
     for seed in reversed(seeds):
         # The owner's "sister" is Ana, so what is known under either is known of both.
         role = seed.relation if seed.subject == OWNER else seed.subject
-        keys = {entity_key(role), entity_key(seed.value)} - {OWNER}
+        keys = {entity_key(role), entity_key(seed.value)}
         named = edges(f"n.uuid = '{OWNER}' AND e.name IN $keys", {entity_key(role)}) if seed.subject != OWNER else []
-        keys |= {row["value"] for row in named}
+        keys = (keys | {row["value"] for row in named}) - {OWNER, ""}
         rows = (*named, *edges("n.uuid IN $keys", keys), *edges("m.uuid IN $keys", keys))
         links |= {int(row["fact"]): seed.id for row in rows if int(row["fact"]) != seed.id}
     return links

@@ -84,16 +84,14 @@ def with_lines(blocks: Iterable[Block], sections: Mapping[str, Sequence[str]]) -
     return "".join(parts.values())
 
 
-def without(blocks: Sequence[Block], lines: Collection[str]) -> list[Block]:
+def without(blocks: Sequence[Block], lines: Collection[str], headings: Collection[str] = ()) -> list[Block]:
     """A heading goes with the last of its lines, since it may be the name that is being forgotten."""
     kept: list[Block] = []
     starts = [at for at, block in enumerate(blocks) if block.heading]
     for start, end in pairwise([0, *starts, len(blocks)]):
         left = [block for block in blocks[start:end] if not block.words or block.words not in lines]
-        is_emptied = (
-            len(left) < end - start and left and left[0].heading and not any(x.source.strip() for x in left[1:])
-        )
-        kept += [] if is_emptied else left
+        is_empty = left and left[0].heading and not any(each.source.strip() for each in left[1:])
+        kept += [] if is_empty and (len(left) < end - start or left[0].heading in headings) else left
     return kept
 
 

@@ -48,7 +48,7 @@ class Wiki:
     async def is_edited(self) -> bool:
         return await asyncio.to_thread(self._stamps) != self._seen
 
-    async def sync(self, erased: Collection[str] = ()) -> None:
+    async def sync(self, erased: Collection[str] = (), headings: Collection[str] = ()) -> None:
         """Read the owner's edits back, then bring the pages up to date. One that can't be read is left as it is."""
         pages, self.problems = {}, []
         for topic in Topic:
@@ -59,7 +59,7 @@ class Wiki:
         self.unreadable = set(Topic) - pages.keys()
         known = {topic: await self._known(topic) for topic in Topic}
         blocks = {topic: blocks_of(text, known[topic].__contains__) for topic, text in pages.items()}
-        blocks = {topic: without(page, erased) for topic, page in blocks.items()}
+        blocks = {topic: without(page, erased, headings) for topic, page in blocks.items()}
         present = {each.words for page in blocks.values() for each in page}
         lines = known | {
             topic: await self._read_back(topic, page, known[topic], present) for topic, page in blocks.items()
@@ -88,12 +88,10 @@ class Wiki:
     async def facts_on(self, topic: Topic) -> list[Fact]:
         return await self._ledger.get(line.fact for line in (await self._known(topic)).values() if line.fact)
 
-    async def drop_lines(self, facts: Collection[int]) -> None:
+    async def drop_lines(self, ids: Collection[int], erased: Collection[Fact] = ()) -> None:
         """Even the owner's own, and from our copy of a page that can't be read."""
-        doomed = {
-            row["words"] for row in await self._database.query("SELECT * FROM wiki_lines") if row["fact"] in facts
-        }
-        await self.sync(doomed)
+        doomed = {row["words"] for row in await self._database.query("SELECT * FROM wiki_lines") if row["fact"] in ids}
+        await self.sync(doomed, set(map(_heading, erased)))
         for words in doomed:
             await self._database.query("DELETE FROM wiki_lines WHERE words = ?", words)
 
@@ -129,14 +127,17 @@ class Wiki:
         if len(text := block.statement) > LONGEST_FACT or is_credential(text):
             self.problems.append(f"A line of {topic}.md is too long or holds a secret, so I left it unlearned.")
             return None
-        claim = as_given(text.rstrip("."), self._now(), "wiki")
+        marks = tuple(label for fact in await self._ledger.get([earlier] if earlier else []) for label in fact.labels)
+        claim = as_given(text.rstrip("."), self._now(), "wiki", marks)
         return (await self._reconciler.reword(replace(claim, topic=topic), [earlier] if earlier else [])).id
 
     async def _compile(
         self, topic: Topic, before: str, blocks: list[Block], lines: dict[str, Line], unplaced: list[Fact]
     ) -> bool:
         """False if the owner saved the page meanwhile."""
-        new, sections = [fact for fact in unplaced if fact.topic is topic], dict[str, list[str]]()
+        # Two facts in the same words share a line.
+        by_words = {words_key(fact.text): fact for fact in unplaced if fact.topic is topic}
+        new, sections = [fact for words, fact in by_words.items() if words not in lines], dict[str, list[str]]()
         for fact in new:
             sections.setdefault(_heading(fact), []).append(fact.text)
         opening = [] if before.strip() else [Block(HEADER.format(title=topic.replace("_", " ").capitalize()), "")]

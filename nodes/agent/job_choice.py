@@ -39,7 +39,7 @@ async def choices_for(
     named = intent.actions[0] if intent.job_tools else ""
     if agreeing := {words: each for words, each in jobs.items() if each.actions == [named]}:
         return agreeing
-    if named:
+    if named in structured.TO_DO:
         jobs[structured.TO_DO[named]] = intent
     return jobs | _otherwise(intent) if jobs else {}
 

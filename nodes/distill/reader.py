@@ -23,7 +23,7 @@ class Remark(BaseModel):
     """With a name for what it leaves out, a small model keeps far less that it shouldn't."""
 
     quote: Sentence
-    kind: Literal["passing", "request", "joke", "fiction", "wish", "hearsay"]
+    kind: Literal["passing", "request", "joke", "fiction", "wish", "news"]
 
 
 class Statement(BaseModel):

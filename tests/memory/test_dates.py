@@ -49,6 +49,7 @@ def test_the_period_that_is_named(text: str, start: str, end: str) -> None:
         "we want to march",
         "who is April?",
         "tomorrow",
+        "this summer",
         "in 2031",
         "I paid 2019 rupees",
         "31 February",

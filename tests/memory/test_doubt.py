@@ -76,3 +76,18 @@ async def test_with_the_model_down_a_told_fact_is_kept_and_checked_later(app, ol
     ollama.reader.readings.clear()
     await distil(app)
     assert await known(app) == ["I live in Oslo"]
+
+
+async def test_a_wrong_fact_that_has_ended_gives_back_nothing_older(app, clock):
+    for town in ("Pune", "Delhi", "Goa"):
+        await tell(app, f"I live in {town}")
+        clock.advance(days=10)
+    await app.chat("fact 2 is wrong")
+    assert await known(app) == ["I live in Goa"]
+    assert await found(app, "where do I live?", as_of="2027-03-30") == ["I live in Pune"]
+
+
+async def test_two_facts_in_the_same_words_share_a_line_of_the_wiki(app, home):
+    for message in ("remember that I row", "fact 1 has ended", "remember that I row", "fact 1 is still true"):
+        await app.chat(message)
+    assert str((await app.get("/memory/wiki"))["pages"]).count("I row") == 1

@@ -11,7 +11,8 @@ from tests.rig.servers import call
 
 BACK_TO_FORMAT_1 = """
     DROP TABLE rewordings; DROP TRIGGER respelt; DROP TRIGGER settled; DROP TRIGGER unrivalled;
-    DROP INDEX facts_unread; DROP INDEX facts_by_rival; DROP INDEX facts_by_ender; PRAGMA user_version = 1;
+    DROP INDEX facts_by_quote; DROP INDEX facts_unread;
+    DROP INDEX facts_by_rival; DROP INDEX facts_by_ender; PRAGMA user_version = 1;
 """ + "".join(f"ALTER TABLE facts DROP {each};" for each in "area ended_at ended_by rival must_ask".split())
 
 
