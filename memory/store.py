@@ -126,7 +126,9 @@ class Memory:
             facts = await self.ledger.facts(closed_too=True)
             # Distillation may have got to one of these turns since the owner was asked.
             late = [
-                fact.id for fact in await self.ledger.learned_only_from(positions) if traces.are_stated_in(fact.text)
+                fact.id
+                for fact in await self.ledger.learned_only_from(positions)
+                if fact.id > erasure.newest_fact and traces.are_stated_in(fact.text)
             ]
             quoting = [fact.id for fact in facts if traces.are_added_by(f"{fact.quote}\n{fact.keywords}", fact.text)]
             await self._erase_facts({*erasure.facts, *late}, positions, quoting)

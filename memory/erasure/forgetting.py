@@ -27,6 +27,7 @@ class Selection:
     traces: Traces
     phrases: set[str]
     """What is looked for afterwards."""
+    newest_fact: int = 0
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Erasure:
     """The request to forget, which goes too."""
     phrases: list[str]
     traces: Traces
+    newest_fact: int = 0
+    """Of those that the owner could be shown."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Forgetting:
 
     async def select(self, what: str, request_id: str) -> Selection:
         """Only what has all the words. A near miss ("I use Vue", for Redux) must erase nothing."""
-        subject = EVERYTHING.sub("", what, count=1)
+        subject, newest = EVERYTHING.sub("", what, count=1), await self.ledger.newest()
         facts, anywhere = await self.ledger.with_earlier_wordings(await self._facts_meant_by(subject)), subject != what
         traces = Traces.of(facts, subject, anywhere=anywhere)
         stating = [each for each in await self.transcript.where(traces.are_stated_in) if request_id not in _ids(each)]
@@ -57,7 +60,7 @@ class Forgetting:
             return Selection([], [], traces, set())
         messages = await self._with_all_that_followed(facts, stating, traces)
         phrases = _phrases(facts) | ({subject} if traces.values == () or anywhere else set()) - {"me"}
-        return Selection(facts, [each for each in messages if request_id not in _ids(each)], traces, phrases)
+        return Selection(facts, [each for each in messages if request_id not in _ids(each)], traces, phrases, newest)
 
     async def select_turn(self, turn: Recorded) -> Selection:
         facts = await self.ledger.with_earlier_wordings(await self.ledger.learned_from(turn.position))
@@ -75,6 +78,7 @@ class Forgetting:
             request_id=request_id,
             phrases=sorted(filter(is_telling, selection.phrases)),
             traces=selection.traces,
+            newest_fact=selection.newest_fact,
         )
         await self.database.query("INSERT INTO erasures (plan) VALUES (?)", json.dumps(asdict(erasure)))
 

@@ -164,6 +164,9 @@ class Ledger:
         every, closed = (await self._database.query("SELECT count(*), count(valid_to) FROM facts"))[0]
         return every - closed, closed
 
+    async def newest(self) -> int:
+        return int((await self._database.query("SELECT ifnull(max(id), 0) FROM facts"))[0][0])
+
     async def revision(self) -> int:
         """Of the latest fact to be added or closed. Zero when there are none."""
         return int((await self._database.query("SELECT ifnull(max(revision), 0) FROM revisions"))[0][0])

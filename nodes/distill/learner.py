@@ -1,12 +1,14 @@
 """Learning one thing: the model is asked with no lock held, and its verdicts are then applied under the lock."""
 
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from guards import labels
+from guards.labels import Label
 from guards.phrases import is_answer
-from memory.conversations.transcript import Recorded
+from memory.conversations.transcript import Message, Recorded
 from memory.facts.fact import Claim, Fact, as_given
 from memory.facts.reconcile import Outcome, Verdict
 from memory.store import Memory
@@ -26,16 +28,15 @@ class Learner:
     reader: FactReader
 
     async def read_turn(self, turn: Recorded) -> list[Lasting | Planned]:
-        """The model sees nothing more private than the turn, since the facts take only its labels."""
         message, found = turn.message, list[Lasting | Planned]()
         if find_command(message.text) or is_answer(message.text):
             return []
-        marks, before = set(labels.private(message.labels)), await self._said_before(turn)
+        before = await self._said_before(turn)
         for part in textwrap.wrap(own_words(message.text), PART_CHARACTERS):
             related = await self.memory.reconciler.related(
                 as_given(part, datetime.fromisoformat(message.time), "distilled")
             )
-            known = [fact.text for fact in related if marks.issuperset(fact.labels)]
+            known = [fact.text for fact in related if _may_inform(fact.labels, message)]
             found += await self.reader.read(part, known, before) if words_of(part) else []
         return found
 
@@ -69,5 +70,10 @@ class Learner:
         if not (earlier := await self.memory.transcript.owners_turn_before(turn)):
             return ""
         gap = datetime.fromisoformat(turn.message.time) - datetime.fromisoformat(earlier.time)
-        is_shown = gap <= SAME_SITTING and set(labels.private(earlier.labels)) <= set(turn.message.labels)
+        is_shown = gap <= SAME_SITTING and _may_inform(earlier.labels, turn.message)
         return glimpse(own_words(earlier.text), BEFORE_CHARACTERS) * is_shown
+
+
+def _may_inform(marks: Iterable[str], turn: Message) -> bool:
+    """The model sees nothing more private than the turn, since its facts take only the turn's labels."""
+    return set(labels.private(marks)) <= {Label.MEMORY, *turn.labels}

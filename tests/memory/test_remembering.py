@@ -42,8 +42,7 @@ async def test_history_and_relations_come_from_the_graph(app, clock, ollama, use
     await distil(app)
     for when in ("ever", "last month"):
         assert (
-            "Pune (from 15 March"
-            in (await use("list_facts", when, agent="receptionist", about="live", when=when))["result"]
+            "Pune (from 15 March" in (await use("list_facts", agent="receptionist", about="live", when=when))["result"]
         )
     assert await found(app, "where do I live?", top_k=1) == ["I moved to Oslo"]
     assert await found(app, "where did I live in March?", top_k=1) == ["I live in Pune"]
