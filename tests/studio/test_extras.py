@@ -28,6 +28,7 @@ ARGUMENTS = {
     "threads delete": "none",
     "memory search": "bees",
     "memory why": "1",
+    "memory revise": "1 true",
     "memory remember": "I keep bees",
     "memory forget": "bees",
     "memory import": "none.jsonl",
