@@ -66,7 +66,7 @@ async def remember(context: Context, text: str = "") -> Plan:
 
 @tool(Risk.READ)
 def list_facts(context: Context, about: str = "", when: str = "") -> Plan:
-    """List what you remember about the owner, or about one subject. `when` is "ever", or a time such as "May 2025"."""
+    """List what you remember about the owner or one subject, now or `when`."""
     memory, period = context.services.memory, _period(when, context.services.now())
 
     async def act() -> Result:
