@@ -57,8 +57,9 @@ def as_read(claim: Claim, found: Lasting | Planned | None) -> Claim:
     if isinstance(found, Planned):
         period = period_of(found.on or "", claim.said_at, ahead=True)
         # The owner's own line in the wiki is never rewritten.
-        is_dated = not period or str(period.start.year) in claim.text or claim.origin == "wiki"
-        return claim if is_dated or not period else replace(claim, text=f"{claim.text} ({period.in_words()})")
+        if not period or str(period.start.year) in claim.text or claim.origin == "wiki":
+            return claim
+        return replace(claim, text=f"{claim.text} ({period.in_words()})")
     period = period_of(found.since or "", claim.said_at)
     return replace(claim, valid_from=min(period.start, claim.valid_from)) if period else claim
 
