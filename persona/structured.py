@@ -6,7 +6,7 @@ from typing import Any
 
 Call = tuple[str, dict[str, Any]]
 QUESTION, CHANGE, REMINDER, NOTHING = KINDS = ("question", "change", "reminder", "nothing")
-CONDITIONAL, RESCHEDULE, SORT, UNDO = "conditional", "reschedule", "organize folder", "undo"
+CONDITIONAL, RESCHEDULE, SORT, UNDO, MEND = "conditional", "reschedule", "organize folder", "undo", "fix tests"
 ADD, EDIT, NEW_FILE, RENAME, OTHER = "add", "edit", "create file", "rename", "other"
 # Each action, and the tools for it among those that change files.
 ACTIONS = {
@@ -43,6 +43,7 @@ ERRANDS = {
     "draft mail": "draft_mail",
     "use website": "browse",
     OPEN: "fetch_page",
+    MEND: "run_tests",
     **JOBS,
 }
 SOURCES = {
@@ -55,7 +56,7 @@ SOURCES = {
 APP, CHAT, KNOWLEDGE = "app", "this chat", "general knowledge"
 # Once it has said "change", it needs a way back, or the schema turns these into an edit.
 TELLING = ("list", "read", "summarize", "explain", "calculate")
-ALL_ACTIONS = tuple(each for each in (*ACTIONS, *ERRANDS, *TELLING) if each != RESCHEDULE)
+ALL_ACTIONS = tuple(each for each in (*ACTIONS, *ERRANDS, *TELLING) if each not in (RESCHEDULE, MEND))
 ALL_SOURCES = (*SOURCES, APP, CHAT, KNOWLEDGE)
 GIVE_A_NAME = frozenset({RENAME, "move", "copy"})
 WHOLE_FILE = GIVE_A_NAME | {"create folder", "remove file", "delete file"}
@@ -65,6 +66,7 @@ TO_UNDO = "undo the whole of the last change"
 TO_UNDO_A_PART = "move only some of those files back where they were"
 TO_RESCHEDULE = "change the time of the existing reminder to {text}"
 TO_SORT = "sort all the files in {folder} into subfolders by type or date"
+TO_MEND = "find the bug behind a failing test, and fix it"
 TO_DO = {
     "translate": "translate a text",
     SORT: TO_SORT.format(folder="a folder"),
@@ -112,6 +114,11 @@ MAKE_THE_CHANGE = "[Make all the calls to {wants}.]"
 CHECK_THE_CONDITION = "[In the note, quote the line that tells whether {condition}. Then say if a change is needed.]"
 ANSWER_FROM_FILES = "[Answer from the files shown. If the answer is not there, look for it with a tool.]"
 GO_THROUGH_EACH = "[All the files are shown. Go through them one by one, a line for each, and then answer.]"
+CORRECT_A_LINE = """\
+[The test is right, and one line of {name} is wrong. Compare what the test expected with what it got, and say what \
+the code does wrong. Then give that line, and its correction.]"""
+TESTS_PASS, TESTS_PASS_NOW = "The tests pass, so there was nothing to fix.", "The tests pass now."
+TESTS_FAIL, TESTS_NOT_RUN = "The tests still fail, and I couldn't find why.", "I couldn't run the tests."
 SET_THE_REMINDER = "[Set it {when}.]"
 REPLY_OR_GO_ON = "[If that is enough, reply to the owner with what it says. If not, take the next step.]"
 GO_ON = "[Take the next step to {wants}. If it is done, tell the owner.]"

@@ -32,6 +32,7 @@ PYTHON_TESTS = (
     "elif grep -rqs --include='test*.py' unittest.TestCase .; then python3 -m unittest\n"
     f"else {shlex.quote(sys.executable)} -m pytest -q --tb=short; fi"
 )
+EXIT_CODE = "Exit code"
 GIT_IS_READ_ONLY = "No command can change .git. Use git_change to commit, branch or stash."
 GIT_VIEWS = {
     "status": "status --short --branch",
@@ -185,5 +186,5 @@ def _result(finished: Finished) -> Result:
     if finished.exit_code and "/.git/" in output and any(error in output for error in READ_ONLY_ERRORS):
         return Result(f"{output}\n{GIT_IS_READ_ONLY}", ok=False, found=["git_change"])
     return Result(
-        f"Exit code {finished.exit_code}.\n{output}" if finished.exit_code else output, ok=not finished.exit_code
+        f"{EXIT_CODE} {finished.exit_code}.\n{output}" if finished.exit_code else output, ok=not finished.exit_code
     )

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from langchain_core.messages import BaseMessage
@@ -12,15 +12,17 @@ from langchain_core.messages import BaseMessage
 from guards.errors import JarvisError
 from guards.labels import Label
 from guards.models.messages import Part, human, part_of, record_of, with_record
-from guards.paths import GuardLoader
+from guards.paths import GuardLoader, PathGuard
 from nodes.action.naming import occurs_in
 from nodes.agent.file_ranking import PLAINLY_NEAR, Excerpt, FileRanker, best_passage
 from nodes.state import Passage
 from persona import prompts
+from tools.files.documents import read_plain
 from tools.files.survey import survey
 from tools.files.tables import is_table, outline
 
-MOST_EXCERPTS = 3
+MOST_EXCERPTS, SOURCE_CHARACTERS = 3, 2400
+TEST_FILES = ("test_*.py", "*_test.*", "*.test.*")
 HEADING = re.compile(r"^#+ |:$")
 
 
@@ -88,41 +90,63 @@ class ExcerptReader:
     async def nearest(self, query: str) -> list[str]:
         """The name of the file that plainly fits, if one does."""
         with suppress(JarvisError):
-            _, guard = await asyncio.to_thread(self.load_guard, self.cwd)
-            ranked = await self.ranker.best(query, (await asyncio.to_thread(survey, guard)).files, (), guard)
+            guard, files = await self._survey()
+            ranked = await self.ranker.best(query, files, (), guard)
             return [each.name for each, score in ranked[:1] if score >= PLAINLY_NEAR]
         return []
 
     async def in_folders_named(self, request: str) -> list[str]:
         with suppress(JarvisError):
-            _, guard = await asyncio.to_thread(self.load_guard, self.cwd)
-            files = (await asyncio.to_thread(survey, guard)).files
+            guard, files = await self._survey()
             named = {folder for folder in {each.parent for each in files} if occurs_in(folder.name, request)}
             return sorted(guard.show(each) for each in files if each.parent in named)
         return []
 
-    async def imported_by(self, name: str, excerpt: BaseMessage) -> list[str]:
-        """The other files of its language and project that it names."""
+    async def project_with_tests(self, request: str, picked: Collection[str]) -> str:
+        """The one that the owner named or is in, or that holds a picked file."""
         with suppress(JarvisError):
-            _, guard = await asyncio.to_thread(self.load_guard, self.cwd)
-            source, text = Path(name), "\n".join(lines_of(excerpt))
-            project = source.parent.parent if len(source.parts) > 2 else source.parent
-            files = (Path(guard.show(each)) for each in (await asyncio.to_thread(survey, guard)).files)
-            kin = (each for each in files if each.suffix == source.suffix and each.is_relative_to(project))
-            return [str(each) for each in kin if each != source and re.search(rf"\b{re.escape(each.stem)}\b", text)]
+            guard, files = await self._survey()
+            at_hand = [*filter(None, [guard.here]), *(each for each in files if guard.show(each) in picked)]
+            for project in dict.fromkeys(map(guard.project_of, filter(_is_a_test, files))):
+                if occurs_in(project.name, request) or any(each.is_relative_to(project) for each in at_hand):
+                    return guard.show(project)
+        return ""
+
+    async def source_under_test(self, project: str, failure: str) -> list[BaseMessage]:
+        """The file that best fits the tests' output, among those that it or a failing test names. Never a test."""
+        with suppress(JarvisError):
+            guard, files = await self._survey()
+            top = guard.readable(project)
+            sources = await asyncio.to_thread(_suspects, [each for each in files if each.is_relative_to(top)], failure)
+            for best, _ in await self.ranker.best(failure, sources, (), guard):
+                text = (await asyncio.to_thread(read_plain, best.path)).text.strip()
+                whole = replace(best, text=text, is_whole=True) if len(text) <= SOURCE_CHARACTERS else best
+                return [as_message(as_passage(whole))]
         return []
+
+    async def _survey(self) -> tuple[PathGuard, list[Path]]:
+        """No file, if the policy has reads confirmed."""
+        policy, guard = await asyncio.to_thread(self.load_guard, self.cwd)
+        return guard, [] if policy.confirmations.read else (await asyncio.to_thread(survey, guard)).files
 
     async def __call__(self, names: Sequence[str], request: str, with_rows: bool) -> list[BaseMessage]:
         with suppress(JarvisError):
-            return await asyncio.to_thread(self._read, names, request, with_rows)
+            guard, files = await self._survey()
+            ends = {_plain(Path(name).name) for name in names}
+            known = {guard.show(path): path for path in files if _plain(path.name) in ends}
+            wanted = filter(None, dict.fromkeys(meant_by(name, known) for name in names))
+            found = filter(None, (best_passage(request, known[name], name) for name in wanted))
+            return await asyncio.to_thread(list, (as_message(as_passage(each, with_rows=with_rows)) for each in found))
         return []
 
-    def _read(self, names: Sequence[str], request: str, with_rows: bool) -> list[BaseMessage]:
-        policy, guard = self.load_guard(self.cwd)
-        if policy.confirmations.read:
-            return []
-        ends = {_plain(Path(name).name) for name in names}
-        known = {guard.show(path): path for path in survey(guard).files if _plain(path.name) in ends}
-        wanted = dict.fromkeys(meant_by(name, known) for name in names)
-        found = (best_passage(request, known[name], name) for name in wanted if name)
-        return [as_message(as_passage(each, with_rows=with_rows)) for each in found if each]
+
+def _is_a_test(path: Path) -> bool:
+    return any(map(path.match, TEST_FILES))
+
+
+def _suspects(files: Sequence[Path], failure: str) -> list[Path]:
+    tests = list(filter(_is_a_test, files))
+    languages = {each.suffix for each in tests}
+    sources = [each for each in files if each.suffix in languages and each not in tests]
+    clues = "\n".join([failure, *(read_plain(each).text for each in tests if each.name in failure)])
+    return [each for each in sources if re.search(rf"\b{re.escape(each.stem)}\b", clues)] or sources

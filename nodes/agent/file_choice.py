@@ -22,7 +22,6 @@ from nodes.agent.intent import Intent
 from persona import structured
 from tools.files.tables import is_table
 
-TEST_FILES = ("test_*.py", "*_test.*", "*.test.*")
 MOST_OF_A_FOLDER, FOLDER_TOKENS = 20, 2000
 
 
@@ -41,8 +40,6 @@ async def with_files_for(
     files = [name for each in intent.files if (name := meant_by(each, shown) or each * (each in typed))]
     if _names_are_enough(intent, files, shown, request):
         return others, files
-    if read and (sources := await _tested_by(intent, shown, request, read)):
-        shown, files = dict(list(shown.items())[:1]) | sources, list(sources)
     return _with(others, shown), files
 
 
@@ -85,18 +82,6 @@ async def _chosen(
     if is_a_change and (tables := [name for name in found if is_table(name)]):
         shown = shown | excerpts_in(await read(tables, request, with_rows=True))
     return {name: (picked | shown)[name] for name in list(dict.fromkeys([*found[:1], *picked, *found]))[:MOST_EXCERPTS]}
-
-
-async def _tested_by(
-    intent: Intent, shown: Mapping[str, BaseMessage], request: str, read: ExcerptReader
-) -> dict[str, BaseMessage]:
-    """Told to mend a failing test, it would change the test, unless it is pointed at the code."""
-    name = next(iter(shown), "")
-    is_a_test = any(map(Path(name).match, TEST_FILES))
-    if set(intent.actions) - {"run"} != {structured.EDIT} or not is_a_test or occurs_in(Path(name).name, request):
-        return {}
-    imported = await read.imported_by(name, shown[name])
-    return excerpts_in(await read(imported[:1], request, with_rows=False))
 
 
 def _names_are_enough(intent: Intent, files: Sequence[str], shown: Mapping[str, BaseMessage], request: str) -> bool:

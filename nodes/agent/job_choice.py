@@ -7,11 +7,10 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage, ToolMessage
 
-from guards.models.messages import Part, part_of
 from nodes.action.naming import share_a_word
-from nodes.agent.excerpts import ExcerptReader
+from nodes.agent.excerpts import ExcerptReader, excerpts_in
 from nodes.agent.intent import ALL_FILES, FILE_CHANGERS, Intent
-from nodes.agent.structured_prompt import object_of
+from nodes.agent.structured_prompt import object_of, split_history
 from persona import structured
 from tools.files.sorting import sort_files
 from tools.jobs.applying import apply_to_each
@@ -25,17 +24,19 @@ async def choices_for(
     intent: Intent, messages: Sequence[BaseMessage], request: str, reminders: Sequence[str], read: ExcerptReader | None
 ) -> Choices:
     """Each as it is put to the model, with what the message then wants. None if no job is at hand."""
-    history = [each for each in messages if part_of(each) is Part.HISTORY]
+    earlier, last = split_history(messages)
     jobs: Choices = {}
-    if intent.kind != structured.QUESTION and _has_just_changed_files(history):
+    if intent.kind != structured.QUESTION and any(map(_changed_files, last)):
         jobs[structured.TO_UNDO] = intent.as_job(structured.UNDO, ALL_FILES)
         jobs[structured.TO_UNDO_A_PART] = intent.as_job(structured.UNDO)
     if intent.wants_a_change:
-        for text in _reminders_meant(reminders, history, request):
+        for text in _reminders_meant(reminders, [*earlier, *last], request):
             jobs[structured.TO_RESCHEDULE.format(text=text)] = intent.as_job(structured.RESCHEDULE, text)
-    if intent.kind == structured.CHANGE:
-        for folder in _full_folders(await read.in_folders_named(f"{request} {' '.join(intent.files)}") if read else ()):
+    if intent.kind == structured.CHANGE and read:
+        for folder in _full_folders(await read.in_folders_named(f"{request} {' '.join(intent.files)}")):
             jobs[structured.TO_SORT.format(folder=folder)] = intent.as_job(structured.SORT, folder)
+        if project := await read.project_with_tests(request, [*intent.files, *list(excerpts_in(messages))[:1]]):
+            jobs[structured.TO_MEND] = intent.as_job(structured.MEND, project)
     named = intent.actions[0] if intent.job_tools else ""
     if agreeing := {words: each for words, each in jobs.items() if each.actions == [named]}:
         return agreeing
@@ -58,11 +59,8 @@ def _otherwise(intent: Intent) -> Choices:
     }
 
 
-def _has_just_changed_files(history: Sequence[BaseMessage]) -> bool:
-    last = max((at for at, each in enumerate(history) if each.type == "human"), default=0)
-    return any(
-        isinstance(each, ToolMessage) and each.name in UNDOABLE and each.status != "error" for each in history[last:]
-    )
+def _changed_files(message: BaseMessage) -> bool:
+    return isinstance(message, ToolMessage) and message.name in UNDOABLE and message.status != "error"
 
 
 def _reminders_meant(reminders: Sequence[str], history: Sequence[BaseMessage], request: str) -> list[str]:

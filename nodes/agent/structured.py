@@ -1,5 +1,6 @@
 """The one thing that differs for a weak model: a chat model round it that gets tool calls by a JSON schema."""
 
+import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePath
@@ -28,17 +29,17 @@ from nodes.agent.excerpts import ExcerptReader, excerpts_in, respelt, without_ex
 from nodes.agent.file_choice import with_files_for
 from nodes.agent.intent import Intent
 from nodes.agent.job_choice import choices_for, schema_of
+from nodes.agent.mending import mending_step
 from nodes.agent.narrowing import Narrowing, Offer, only_changes, results_in
 from nodes.agent.step_question import StepQuestion, tool_query
-from nodes.agent.structured_prompt import CHOICE, choice_of, current, plain, prefix
+from nodes.agent.structured_prompt import CHOICE, Function, Step, calling, choice_of, current, plain, prefix
 from persona import structured
 from tools.jobs.applying import apply_to_each
 from tools.reminders import set_reminder
 from tools.steering import find_tools
 from tools.tool import Tool
 
-ASKED_TOKENS = 200
-Step = dict[str, Any]
+ASKED_TOKENS, FIX_TOKENS = 200, 320
 
 
 class StructuredToolsModel(AsyncChatModel):
@@ -83,10 +84,9 @@ class StructuredToolsModel(AsyncChatModel):
                 opening.append(human(structured.MAY_FIT.format(names=", ".join(found)), Part.FOLDER, [Label.TOOL]))
             opening.append(human(asked, marks=labels_of(request)))
             intent = _intent_so_far(messages) or await self._intent(opening, messages, request)
-        findable = {name: self.toolbox[name] for name in self.findable}
-        if tool_choice != "none" and (query := tool_query(intent, messages, functions, findable)):
-            finding = {"calls": [{"name": find_tools.name, "arguments": {"query": query}}]}
-            yield ChatGenerationChunk(message=self._ending(finding, intent, messages, is_cut_off=False))
+        if tool_choice != "none" and (step := await self._set_step(intent, opening, messages, functions)):
+            yield ChatGenerationChunk(message=AIMessageChunk(content=_words(step)))
+            yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off=False))
             return
         messages, files = await with_files_for(intent, messages, request.text, self.read_excerpts)
         offer = Narrowing(self.toolbox, intent, messages, request.text, self.is_a_guess)(functions)
@@ -113,6 +113,23 @@ class StructuredToolsModel(AsyncChatModel):
             step = await self._unswayed(step, [*opening, *unread], schema)
         yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off))
 
+    async def _set_step(
+        self, intent: Intent, opening: list[BaseMessage], messages: list[BaseMessage], functions: Sequence[Function]
+    ) -> Step:
+        """One that follows from the intent, if any does."""
+        if query := tool_query(intent, messages, functions, {name: self.toolbox[name] for name in self.findable}):
+            return calling(find_tools.name, query=query)
+        if intent.actions != [structured.MEND] or not self.read_excerpts:
+            return {}
+
+        async def ask(more: list[BaseMessage], schema: dict[str, Any]) -> Step:
+            asked = [*opening, assistant(intent.as_said()), *current(without_excerpts(messages), ()), *more]
+            with suppress(ValueError):  # Half a line is no correction.
+                return dict(json.loads(await self._ask(asked, schema, FIX_TOKENS)))
+            return {}
+
+        return await mending_step(intent.target, results_in(messages), self.read_excerpts, ask)
+
     async def _intent(self, opening: list[BaseMessage], messages: list[BaseMessage], request: BaseMessage) -> Intent:
         intent = Intent.read(await self._ask(opening, intents.SCHEMA))
         reminders = await self.reminders() if self.reminders else []
@@ -124,8 +141,8 @@ class StructuredToolsModel(AsyncChatModel):
         asked = [*opening[:-1], human(question, marks=[*labels_of(request), Label.TOOL])]
         return choices.get(str(_parsed(await self._ask(asked, schema_of(choices))).get("wants")), intent)
 
-    async def _ask(self, messages: list[BaseMessage], schema: dict[str, Any]) -> str:
-        return after_thinking((await self.model.ainvoke(messages, schema=schema, max_tokens=intents.TOKENS)).text)
+    async def _ask(self, messages: list[BaseMessage], schema: dict[str, Any], most: int = intents.TOKENS) -> str:
+        return after_thinking((await self.model.ainvoke(messages, schema=schema, max_tokens=most)).text)
 
     def _could_run_at_once(self, step: Step, messages: Sequence[BaseMessage], request: str) -> bool:
         parts, calls = set(map(part_of, messages)), _calls(step)
@@ -176,7 +193,7 @@ class StructuredToolsModel(AsyncChatModel):
             "wants_a_change": intent.wants_a_change and (intent.only_changes_files or not has_run),
             # Asked to go on after a change, a weak model makes another, or tells of one that it never made.
             "is_last": (any(map(only_changes, tools)) or any(name in intent.job_tools for name, _ in calls))
-            and not any(each.repeatable for each in tools),
+            and not (any(each.repeatable for each in tools) or structured.MEND in intent.actions),
         }
         return AIMessageChunk(
             content="",

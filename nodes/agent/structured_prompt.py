@@ -12,6 +12,7 @@ from persona.structured_examples import EXAMPLES, TOOL_EXAMPLES
 from tools.steering import STEERING, find_tools
 
 Function = dict[str, Any]
+Step = dict[str, Any]
 NOTE = {"type": "string", "maxLength": 160}
 MOST_CALLS = 8
 CHOICE = "structured"
@@ -25,9 +26,8 @@ def choice_of(message: BaseMessage) -> dict[str, Any]:
 def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function], *, with_intent: bool) -> list[BaseMessage]:
     """What seldom changes from one request to the next, and so is in the prompt cache."""
     common = [_signature(each) for each in functions if _is_in_prefix(each)]
-    history = [each for each in messages if part_of(each) is Part.HISTORY]
     # "That one" is understood only if the last exchange is next to the request.
-    last = max((at for at, each in enumerate(history) if each.type == "human"), default=0)
+    earlier, last = split_history(messages)
     instructions = structured.INSTRUCTIONS if with_intent else structured.TOOL_INSTRUCTIONS
     exchanges = EXAMPLES if with_intent else TOOL_EXAMPLES
     examples = (message for asked, answer in exchanges for message in (human(asked), assistant(answer)))
@@ -39,10 +39,17 @@ def prefix(messages: Sequence[BaseMessage], functions: Sequence[Function], *, wi
             with_record(message, part=Part.EXAMPLE.value, group=Part.EXAMPLE.value)
             for message in (*examples, human(structured.EXAMPLES_END))
         ),
-        *map(_converted, history[:last]),
+        *map(_converted, earlier),
         *(each for each in messages if part_of(each) is Part.FOLDER),
-        *map(_converted, history[last:]),
+        *map(_converted, last),
     ]
+
+
+def split_history(messages: Sequence[BaseMessage]) -> tuple[list[BaseMessage], list[BaseMessage]]:
+    """The earlier exchanges, and the last."""
+    history = [each for each in messages if part_of(each) is Part.HISTORY]
+    last = max((at for at, each in enumerate(history) if each.type == "human"), default=0)
+    return history[:last], history[last:]
 
 
 def current(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[BaseMessage]:
@@ -61,6 +68,10 @@ def plain(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
     said = (each for each in messages if each.type != "system" and not getattr(each, "tool_calls", None))
     rest = (each for each in said if part_of(each) is not Part.FOLDER)
     return [messages[0], *(_converted(each) if isinstance(each, ToolMessage) else each for each in rest)]
+
+
+def calling(tool: str, **arguments: Any) -> Step:
+    return {"calls": [{"name": tool, "arguments": arguments}]}
 
 
 def step_schema(functions: Sequence[Function], most: int, field: str, notes: Sequence[str]) -> dict[str, Any]:

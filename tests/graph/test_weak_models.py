@@ -261,13 +261,6 @@ async def test_a_look_after_a_change_does_not_keep_the_request_going(ask, ollama
     assert "Created the folder trips." in reply["response"] and len(steps_asked(ollama)) == 1
 
 
-async def test_the_code_under_a_failing_test_is_shown_as_the_file_to_change(ask, ollama, workspace):
-    put(workspace, {"sums/test_it.py": "from zq import f\n", "sums/zq.py": "f = 41\n", "sums/other.py": "g = 1\n"})
-    await ask("it is red", "change", step("Why?", field="no_change"), files=["sums/test_it.py"], actions=["edit"])
-    prompt = "\n".join(each["content"] for each in steps_asked(ollama)[0]["messages"])
-    assert "f = 41" in prompt and '"files": ["sums/zq.py"]' in prompt and "g = 1" not in prompt
-
-
 @pytest.mark.parametrize(("when", "due"), [("on 3 April at 7 pm", "19:00"), ("on 3 April at breakfast", "07:00")])
 async def test_a_phrase_that_can_be_read_whole_outranks_its_copy(ask, when, due):
     setting = step(calls=[("set_reminder", {"text": "pay", "day": "3 April", "time": "7"})])
