@@ -7,7 +7,7 @@ from typing import Any
 Call = tuple[str, dict[str, Any]]
 QUESTION, CHANGE, REMINDER, NOTHING = KINDS = ("question", "change", "reminder", "nothing")
 CONDITIONAL, RESCHEDULE, SORT, UNDO, MEND = "conditional", "reschedule", "organize folder", "undo", "fix tests"
-ADD, EDIT, NEW_FILE, RENAME, OTHER = "add", "edit", "create file", "rename", "other"
+ADD, EDIT, NEW_FILE, RENAME, MATCH, OTHER = "add", "edit", "create file", "rename", "match", "other"
 # Each action, and the tools for it among those that change files.
 ACTIONS = {
     ADD: ("append_file", "edit_file"),
@@ -66,7 +66,9 @@ TO_UNDO = "undo the whole of the last change"
 TO_UNDO_A_PART = "move only some of those files back where they were"
 TO_RESCHEDULE = "change the time of the existing reminder to {text}"
 TO_SORT = "sort all the files in {folder} into subfolders by type or date"
-TO_MEND = "find the bug behind a failing test, and fix it"
+TO_MEND = "fix a failing test, or the bug that makes it fail"
+TO_MATCH = "check the files in {folder} against {table}, and tell which are missing from it"
+TO_ANSWER = "answer some other question"
 TO_DO = {
     "translate": "translate a text",
     SORT: TO_SORT.format(folder="a folder"),
@@ -114,11 +116,18 @@ MAKE_THE_CHANGE = "[Make all the calls to {wants}.]"
 CHECK_THE_CONDITION = "[In the note, quote the line that tells whether {condition}. Then say if a change is needed.]"
 ANSWER_FROM_FILES = "[Answer from the files shown. If the answer is not there, look for it with a tool.]"
 GO_THROUGH_EACH = "[All the files are shown. Go through them one by one, a line for each, and then answer.]"
-CORRECT_A_LINE = """\
-[The test is right, and one line of {name} is wrong. Compare what the test expected with what it got, and say what \
-the code does wrong. Then give that line, and its correction.]"""
+PICK_A_LINE = "[The test is right. Which line of this code gives the wrong result?]"
+GAP = "???"
+FILL_THE_GAP = f"[Write the line that belongs at {GAP}, so that the code does what it is meant to and the test passes.]"
 TESTS_PASS, TESTS_PASS_NOW = "The tests pass, so there was nothing to fix.", "The tests pass now."
-TESTS_FAIL, TESTS_NOT_RUN = "The tests still fail, and I couldn't find why.", "I couldn't run the tests."
+TESTS_FAIL, TESTS_NOT_RUN = "The tests still fail, and I couldn't find a fix.", "I couldn't run the tests."
+READ_A_FILE = "[Say whom that file is from and to, and give its reference number and its total. Null if it has none.]"
+NO_ROW, A_NEAR_ROW, A_ROW, NOT_READ = MATCHES = (
+    "Nothing in {table} matches these:",
+    "A row matches these only in part, so check them:",
+    "These are in {table}:",
+    "I couldn't read these:",
+)
 SET_THE_REMINDER = "[Set it {when}.]"
 REPLY_OR_GO_ON = "[If that is enough, reply to the owner with what it says. If not, take the next step.]"
 GO_ON = "[Take the next step to {wants}. If it is done, tell the owner.]"

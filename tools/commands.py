@@ -30,7 +30,7 @@ TEST_COMMANDS = {"package.json": "npm test", "Cargo.toml": "cargo test", "go.mod
 PYTHON_TESTS = (
     "if python3 -c 'import pytest' 2>/dev/null; then python3 -m pytest -q --tb=short\n"
     "elif grep -rqs --include='test*.py' unittest.TestCase .; then python3 -m unittest\n"
-    f"else {shlex.quote(sys.executable)} -m pytest -q --tb=short; fi"
+    f"else PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {shlex.quote(sys.executable)} -m pytest -q --tb=short; fi"
 )
 EXIT_CODE = "Exit code"
 GIT_IS_READ_ONLY = "No command can change .git. Use git_change to commit, branch or stash."

@@ -35,6 +35,10 @@ class Warmer:
         self._send_prefix = send_prefix
         self.displaced()
 
+    def hold_off(self) -> None:
+        """Until the next `keep`. While a tool runs or the owner reads a preview, the cache should hold that request."""
+        self._send_prefix = None
+
     def displaced(self) -> None:
         self._may_warm_again = True
         self._submit()

@@ -102,6 +102,13 @@ class ExcerptReader:
             return sorted(guard.show(each) for each in files if each.parent in named)
         return []
 
+    async def in_folder(self, folder: str) -> list[str]:
+        return [each for each in await self.in_folders_named(folder) if Path(each).parent == Path(folder)]
+
+    async def path_of(self, name: str) -> Path:
+        _, guard = await asyncio.to_thread(self.load_guard, self.cwd)
+        return guard.readable(name)
+
     async def project_with_tests(self, request: str, picked: Collection[str]) -> str:
         """The one that the owner named or is in, or that holds a picked file."""
         with suppress(JarvisError):

@@ -7,12 +7,14 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage, ToolMessage
 
-from nodes.action.naming import share_a_word
-from nodes.agent.excerpts import ExcerptReader, excerpts_in
+from nodes.action.naming import occurs_in, share_a_word
+from nodes.agent import matching
+from nodes.agent.excerpts import MOST_EXCERPTS, ExcerptReader, excerpts_in
 from nodes.agent.intent import ALL_FILES, FILE_CHANGERS, Intent
 from nodes.agent.structured_prompt import object_of, split_history
 from persona import structured
 from tools.files.sorting import sort_files
+from tools.files.tables import is_table
 from tools.jobs.applying import apply_to_each
 
 MOST_REMINDERS, MOST_FOLDERS, FILES_TO_SORT = 3, 2, 6
@@ -32,8 +34,13 @@ async def choices_for(
     if intent.wants_a_change:
         for text in _reminders_meant(reminders, [*earlier, *last], request):
             jobs[structured.TO_RESCHEDULE.format(text=text)] = intent.as_job(structured.RESCHEDULE, text)
+    if intent.kind in (structured.CHANGE, structured.QUESTION) and read:
+        at_hand = await read.in_folders_named(f"{request} {' '.join(intent.files)}")
+        typed = (each for each in excerpts_in(messages) if occurs_in(PurePath(each).name, request))
+        folders = Counter(str(PurePath(each).parent) for each in at_hand)
+        jobs |= await _matchings(intent, folders, [*intent.files, *typed], request, read)
     if intent.kind == structured.CHANGE and read:
-        for folder in _full_folders(await read.in_folders_named(f"{request} {' '.join(intent.files)}")):
+        for folder in (each for each, count in folders.most_common(MOST_FOLDERS) if count >= FILES_TO_SORT):
             jobs[structured.TO_SORT.format(folder=folder)] = intent.as_job(structured.SORT, folder)
         if project := await read.project_with_tests(request, [*intent.files, *list(excerpts_in(messages))[:1]]):
             jobs[structured.TO_MEND] = intent.as_job(structured.MEND, project)
@@ -70,6 +77,14 @@ def _reminders_meant(reminders: Sequence[str], history: Sequence[BaseMessage], r
     return list(dict.fromkeys([*(each for each in reminders if share_a_word(each, request)), *told]))[:MOST_REMINDERS]
 
 
-def _full_folders(files: Sequence[str]) -> list[str]:
-    counts = Counter(str(PurePath(each).parent) for each in files)
-    return [folder for folder, count in counts.most_common(MOST_FOLDERS) if count >= FILES_TO_SORT]
+async def _matchings(
+    intent: Intent, folders: Counter[str], files: Sequence[str], request: str, read: ExcerptReader
+) -> Choices:
+    """If a folder of several files is at hand, and one of the files is a table elsewhere."""
+    question = Intent(wants=intent.wants, kind=structured.QUESTION, files=intent.files)
+    for table in excerpts_in(await read(list(filter(is_table, files)), request, with_rows=True)):
+        for folder, count in folders.most_common():
+            if MOST_EXCERPTS < count <= matching.MOST_FILES and PurePath(folder) != PurePath(table).parent:
+                job = question.model_copy(update={"actions": [structured.MATCH], "target": folder, "files": [table]})
+                return {structured.TO_MATCH.format(folder=folder, table=table): job, structured.TO_ANSWER: question}
+    return {}

@@ -1,42 +1,60 @@
 """A weak model's way to fix a failing test. Code runs the tests and finds the source, and the model corrects a line."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from langchain_core.messages import BaseMessage, ToolMessage
+from langchain_core.messages import BaseMessage
 
 from guards.models.messages import human
 from nodes.agent.excerpts import ExcerptReader, excerpts_in, lines_of
-from nodes.agent.structured_prompt import Step, calling, object_of
-from persona import structured
+from nodes.agent.narrowing import calls_in, results_in
+from nodes.agent.structured_prompt import Ask, Step, calling, object_of
+from persona import prompts, structured
 from tools.commands import EXIT_CODE, run_tests
 from tools.files.writing import edit_file
 
-MOST_TRIES = 2
-FAULT, LINE = {"type": "string", "maxLength": 300}, {"type": "string", "maxLength": 240}
-Ask = Callable[[list[BaseMessage], dict[str, Any]], Awaitable[Step]]
+EDIT, MOST_TRIES = edit_file.name, 3
+LINE = {"type": "string", "minLength": 1, "maxLength": 240}
 
 
-async def mending_step(project: str, results: Sequence[ToolMessage], read: ExcerptReader, ask: Ask) -> Step:
-    """The tests judge each try, so the reply is never the model's word for it."""
-    tries = sum(each.name == edit_file.name for each in results)
-    if not results or (results[-1].name == edit_file.name and results[-1].status != "error"):
+async def mending_step(project: str, messages: Sequence[BaseMessage], read: ExcerptReader, ask: Ask) -> Step:
+    """The tests judge each try, and one that they don't bear out is taken back."""
+    results, edits = results_in(messages), [each["args"] for each in calls_in(messages) if each["name"] == EDIT]
+    is_on_trial = len(edits) % 2 == 1
+    if not results or (is_on_trial and results[-1].name == EDIT and results[-1].status != "error"):
         return calling(run_tests.name, folder=project)
-    last_run = next(each for each in reversed(results) if each.name == run_tests.name)
-    if last_run.status != "error":
-        return {structured.REPLY: structured.TESTS_PASS_NOW if tries else structured.TESTS_PASS}
-    has_failed = last_run.text.startswith(EXIT_CODE)
-    sources = await read.source_under_test(project, last_run.text) if has_failed and tries < MOST_TRIES else []
+    first, last = results[0], results[-1]
+    if last.name == run_tests.name and last.status != "error":
+        return {structured.REPLY: structured.TESTS_PASS_NOW if edits else structured.TESTS_PASS}
+    if not first.text.startswith(EXIT_CODE):
+        return {structured.REPLY: structured.TESTS_NOT_RUN}
+    if last.name == EDIT and last.status == "error":
+        return {structured.REPLY: structured.TESTS_FAIL}
+    if is_on_trial:
+        return calling(EDIT, path=edits[-1]["path"], old=edits[-1]["new"], new=edits[-1]["old"])
+    tried = [each["old"] for each in edits[::2]]
+    sources = await read.source_under_test(project, first.text) if len(tried) < MOST_TRIES else []
     for name, source in excerpts_in(sources).items():
-        if lines := _unique_lines(source):
-            schema = object_of(fault=FAULT, wrong_line={"type": "string", "enum": lines}, corrected_line=LINE)
-            fix = await ask([source, human(structured.CORRECT_A_LINE.format(name=name))], schema)
-            if "corrected_line" in fix:
-                return calling(edit_file.name, path=name, old=fix["wrong_line"], new=fix["corrected_line"].strip())
-    return {structured.REPLY: structured.TESTS_FAIL if has_failed else structured.TESTS_NOT_RUN}
+        if correction := await _correction(name, source, first, tried, ask):
+            return calling(EDIT, path=name, **correction)
+    return {structured.REPLY: structured.TESTS_FAIL}
 
 
-def _unique_lines(source: BaseMessage) -> list[str]:
-    """Without their indentation, which it would not copy rightly."""
-    text = "\n".join(lines := lines_of(source))
-    return [line for line in map(str.strip, lines) if line and text.count(line) == 1]
+async def _correction(
+    name: str, source: BaseMessage, failure: BaseMessage, tried: Sequence[str], ask: Ask
+) -> dict[str, str]:
+    """It picks a line, and then writes it afresh with the old one hidden, which it would only copy."""
+    every = lines_of(source)
+    bare = [line.strip() for line in every]
+    lines = {text: line for text, line in zip(bare, every, strict=True) if text and bare.count(text) == 1}
+    lines = {text: line for text, line in lines.items() if line not in tried}
+    for _ in range(min(MOST_TRIES - len(tried), len(lines))):
+        picking = object_of(wrong_line={"type": "string", "enum": list(lines)})
+        old = str((await ask([failure, source, human(structured.PICK_A_LINE)], picking)).get("wrong_line"))
+        if not (line := lines.pop(old, "")):
+            break
+        hidden = (line.replace(old, structured.GAP) if each == line else each for each in every)
+        gapped = source.model_copy(update={"content": prompts.excerpt(name, "\n".join(hidden), whole=True)})
+        written = await ask([failure, gapped, human(structured.FILL_THE_GAP)], object_of(missing_line=LINE))
+        if (new := str(written.get("missing_line", old)).strip()) != old:
+            return {"old": line, "new": line.replace(old, new)}
+    return {}

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
 
 from guards.models.messages import Part, part_of
 from guards.risk import Risk
@@ -60,6 +60,12 @@ def results_in(messages: Sequence[BaseMessage]) -> list[ToolMessage]:
     """Of this request's calls, but for those that only found tools or an agent."""
     steps = (each for each in messages if part_of(each) is Part.STEP and isinstance(each, ToolMessage))
     return [each for each in steps if each.name not in STEERING]
+
+
+def calls_in(messages: Sequence[BaseMessage]) -> list[ToolCall]:
+    """This request's."""
+    steps = (each for each in messages if part_of(each) is Part.STEP and isinstance(each, AIMessage))
+    return [call for each in steps for call in each.tool_calls]
 
 
 def _requiring(function: Function, required: dict[str, Any], others: dict[str, Any]) -> Function:
@@ -211,8 +217,7 @@ class Narrowing:
         return _requiring(function, wanted, {})
 
     def _for_editing(self, fields: dict[str, Any]) -> dict[str, Any]:
-        steps = (each for each in self.messages if part_of(each) is Part.STEP and isinstance(each, AIMessage))
-        tried = [call["args"] for each in steps for call in each.tool_calls if call["name"] == edit_file.name]
+        tried = [call["args"] for call in calls_in(self.messages) if call["name"] == edit_file.name]
         if any((old := str(each.get("old", ""))) and occurs_in(old, self.request) for each in tried):
             return fields
         del fields["everywhere"]  # It would replace every "no" in a table, to mark one row.

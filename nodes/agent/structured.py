@@ -29,6 +29,7 @@ from nodes.agent.excerpts import ExcerptReader, excerpts_in, respelt, without_ex
 from nodes.agent.file_choice import with_files_for
 from nodes.agent.intent import Intent
 from nodes.agent.job_choice import choices_for, schema_of
+from nodes.agent.matching import matching_step
 from nodes.agent.mending import mending_step
 from nodes.agent.narrowing import Narrowing, Offer, only_changes, results_in
 from nodes.agent.step_question import StepQuestion, tool_query
@@ -39,7 +40,7 @@ from tools.reminders import set_reminder
 from tools.steering import find_tools
 from tools.tool import Tool
 
-ASKED_TOKENS, FIX_TOKENS = 200, 320
+ASKED_TOKENS, STEP_TOKENS = 200, 320
 
 
 class StructuredToolsModel(AsyncChatModel):
@@ -119,16 +120,19 @@ class StructuredToolsModel(AsyncChatModel):
         """One that follows from the intent, if any does."""
         if query := tool_query(intent, messages, functions, {name: self.toolbox[name] for name in self.findable}):
             return calling(find_tools.name, query=query)
-        if intent.actions != [structured.MEND] or not self.read_excerpts:
+        if intent.actions not in ([structured.MEND], [structured.MATCH]) or not (read := self.read_excerpts):
             return {}
 
         async def ask(more: list[BaseMessage], schema: dict[str, Any]) -> Step:
-            asked = [*opening, assistant(intent.as_said()), *current(without_excerpts(messages), ()), *more]
-            with suppress(ValueError):  # Half a line is no correction.
-                return dict(json.loads(await self._ask(asked, schema, FIX_TOKENS)))
+            request = (each for each in without_excerpts(messages) if part_of(each) is not Part.STEP)
+            asked = [*opening, assistant(intent.as_said()), *current([*request, *more], ())]
+            with suppress(ValueError):  # Half an answer would be a wrong one.
+                return dict(json.loads(await self._ask(asked, schema, STEP_TOKENS)))
             return {}
 
-        return await mending_step(intent.target, results_in(messages), self.read_excerpts, ask)
+        if intent.actions == [structured.MATCH]:
+            return await matching_step(intent.target, intent.files[0], intent.wants, read, ask)
+        return await mending_step(intent.target, messages, read, ask)
 
     async def _intent(self, opening: list[BaseMessage], messages: list[BaseMessage], request: BaseMessage) -> Intent:
         intent = Intent.read(await self._ask(opening, intents.SCHEMA))

@@ -1,6 +1,6 @@
 """A conversation and its tools, in the form that a weak model is shown, and the schema of what it may answer."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
@@ -13,6 +13,8 @@ from tools.steering import STEERING, find_tools
 
 Function = dict[str, Any]
 Step = dict[str, Any]
+Ask = Callable[[list[BaseMessage], dict[str, Any]], Awaitable[Step]]
+"""Puts some more messages after the request, and gives the answer under a schema."""
 NOTE = {"type": "string", "maxLength": 160}
 MOST_CALLS = 8
 CHOICE = "structured"

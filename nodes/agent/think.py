@@ -141,6 +141,7 @@ class ThinkStep:
         self, state: State, tools: list[dict[str, Any]], messages: list[BaseMessage], listener: Listener, **options: Any
     ) -> AIMessage:
         request = model_request(self.agent, state, self.switch.mode)
+        self.registry.warmer.hold_off()
         is_a_guess = state["route"].get("sure") is False and not state["route"].get("chosen")
         wrap = partial(
             StructuredToolsModel.around,

@@ -7,6 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from persona.structured import MATCHES, NO_ROW
 from tests.rig.shell import BIN
 from tests.rig.world import CHANGES
 
@@ -73,10 +74,20 @@ def is_done(task, before, after, reply, workspace):
         and all(map(is_expected, changed))
         and all(matches(pattern, reply) for pattern in task.get("answer", []))
         and not any(matches(pattern, reply) for pattern in task.get("never", []))
+        and _lists_rightly(task.get("answer", []), reply)
         and ("due" not in task or sorted(after.due) == sorted(task["due"]))
         and after.reminders == task.get("reminders", 0)
         and ("passes" not in task or succeeds(task["passes"], workspace))
     )
+
+
+def _lists_rightly(answers, reply):
+    """A check against a table lists every file, so its reply would match any answer."""
+    if not any(heading.partition("{")[0] in reply for heading in MATCHES):
+        return True
+    first = reply.split("\n\n")[0]
+    missing = first.splitlines()[1:] if first.startswith(NO_ROW.partition("{")[0]) else []
+    return len(missing) == len(answers) and all(re.search(each, first, re.IGNORECASE) for each in answers)
 
 
 def succeeds(command, folder):

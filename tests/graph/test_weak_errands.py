@@ -113,9 +113,9 @@ async def test_a_question_about_a_folder_is_answered_from_its_listing(start, oll
 
 
 async def test_a_question_about_a_folders_small_files_is_shown_them_all(start, ollama, workspace):
-    put(workspace, {f"bills/{n}.txt": f"Client{n}x" for n in range(6)} | {"bank.csv": "who,sum\nPayer,1\n"})
+    put(workspace, {f"bills/{n}.txt": f"Client{n}x" for n in range(6)} | {"bank.txt": "who,sum\nPayer,1\n"})
     ollama.decide(intent("know who owes", "question", files=["bills/0.txt", "bills/1.txt"]), step("All."))
-    await (await start(WEAK)).chat("check the bills against bank.csv", agent="file_manager")
+    await (await start(WEAK)).chat("check the bills against bank.txt", agent="file_manager")
     assert all(each in str(steps_asked(ollama)[-1]["messages"]) for each in ("Client0x", "Client5x", "Payer,1"))
 
 

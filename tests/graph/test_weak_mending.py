@@ -11,8 +11,11 @@ from tests.rig.projects import FILES
 WRONG, RIGHT = "return a - b", "return a + b"
 
 
-def correcting(old, new):
-    return json.dumps({"fault": "It subtracts.", "wrong_line": old, "corrected_line": f"  {new}"})
+def correcting(*lines):
+    """Each old line, and then its new one."""
+    return [
+        json.dumps({"missing_line": f" {line}"} if at % 2 else {"wrong_line": line}) for at, line in enumerate(lines)
+    ]
 
 
 @pytest.fixture
@@ -30,18 +33,27 @@ async def mend(start, ollama, workspace):
 
 @pytest.mark.parametrize("agent", ["code_specialist", "file_manager"])
 async def test_it_sees_the_failure_and_the_source_and_can_change_only_that(mend, ollama, workspace, agent):
-    response, tools = await mend(correcting(WRONG, RIGHT), agent=agent)
+    response, tools = await mend(*correcting(WRONG, RIGHT), agent=agent)
     assert response.startswith(TESTS_PASS_NOW) and tools[-3:] == ["run_tests", "edit_file", "run_tests"]
     assert (workspace / "calc/sums.py").read_text() == FILES["sums.py"].replace(WRONG, RIGHT)
-    [asked] = [chat for chat in ollama.chats if "wrong_line" in str(chat.get("format"))]
-    assert "assert -1 == 5" in prompt_text(asked) and "OAKS" not in prompt_text(asked)
-    assert asked["format"]["properties"]["wrong_line"]["enum"] == ["def add(a, b):", WRONG]
+    picking, writing = [chat for chat in ollama.chats if "_line" in str(chat.get("format"))]
+    assert "assert -1 == 5" in prompt_text(picking) and "OAKS" not in prompt_text(picking)
+    assert picking["format"]["properties"]["wrong_line"]["enum"] == ["def add(a, b):", WRONG]
+    assert "def add(a, b):\n    ???" in prompt_text(writing) and WRONG not in prompt_text(writing)
 
 
-@pytest.mark.parametrize(("second", "told"), [(RIGHT, TESTS_PASS_NOW), ("return a // b", TESTS_FAIL)])
-async def test_it_gets_a_second_try_and_no_third(mend, second, told):
-    response, tools = await mend(correcting(WRONG, "return a ** b"), correcting("return a ** b", second))
-    assert response.startswith(told) and tools.count("edit_file") == 2
+@pytest.mark.parametrize(("third", "told", "left"), [(RIGHT, TESTS_PASS_NOW, RIGHT), ("return 0", TESTS_FAIL, WRONG)])
+async def test_it_gets_three_tries_and_no_wrong_one_stays(mend, workspace, third, told, left):
+    source = f"X = 1\nY = 2\nZ = 3\n{FILES['sums.py']}"
+    put(workspace, {"calc/sums.py": source})
+    response, tools = await mend(*correcting("X = 1", "X = 10", "Y = 2", "Y = 20", WRONG, third))
+    assert response.startswith(told) and tools.count("run_tests") == 4
+    assert (workspace / "calc/sums.py").read_text() == source.replace(WRONG, left)
+
+
+async def test_a_line_that_it_writes_again_as_it_was_is_not_tried(mend):
+    response, tools = await mend(*correcting("def add(a, b):", "def add(a, b):", WRONG, RIGHT))
+    assert response.startswith(TESTS_PASS_NOW) and tools.count("edit_file") == 1
 
 
 async def test_tests_that_pass_get_no_edit(mend, workspace):
@@ -50,5 +62,6 @@ async def test_tests_that_pass_get_no_edit(mend, workspace):
 
 
 async def test_a_correction_that_is_cut_off_is_not_made(mend):
-    response, tools = await mend(correcting(WRONG, RIGHT)[:-5])
+    picking, writing = correcting(WRONG, RIGHT)
+    response, tools = await mend(picking, writing[:-4], "{}")
     assert response.startswith(TESTS_FAIL) and tools == ["run_tests"]

@@ -11,7 +11,7 @@ from guards.models.ollama import canonical
 from persona.structured import intent, step
 from studio.home import Home
 from tests.rig.app import contents, eventually, outcomes, prompt_text, put, read_events, running_app
-from tests.rig.servers import BACKBONE, CODER, PLANNER, UNCLEAR, Say
+from tests.rig.servers import BACKBONE, CODER, PLANNER, UNCLEAR, Say, call
 
 CODE, PLAN = "Write a Python function that merges two sorted lists", "@orchestrator plan a move to Oslo"
 BOTH_LARGE = {canonical(PLANNER), canonical(CODER)}
@@ -259,6 +259,19 @@ async def test_the_backbone_is_warmed_again_after_others_displace_it(
     assert len(ollama.warmings) == settled
     ollama.loaded = {} if what_happened == "unloaded" else {canonical(BACKBONE): "later"}
     await eventually(lambda: len(ollama.warmings) > settled)
+
+
+async def test_nothing_is_warmed_while_a_preview_is_open(monkeypatch, quick_idle, start, ollama, workspace):
+    monkeypatch.setattr(warming, "WATCH_SECONDS", 0.1)
+    put(workspace, {"a.txt": "x"})
+    app = await start()
+    ollama.say(call("delete_file", path="a.txt"))
+    assert (await app.chat("delete a.txt", agent="file_manager"))["pending"]
+    asked, ollama.loaded = len(ollama.warmings), {canonical(BACKBONE): "later"}
+    await asyncio.sleep(1)
+    assert len(ollama.warmings) == asked
+    await app.chat("no")
+    await eventually(lambda: len(ollama.warmings) > asked)
 
 
 async def test_two_daemons_on_one_ollama_come_to_rest(monkeypatch, quick_idle, start, ollama, tmp_path):
