@@ -15,11 +15,8 @@ It may be said in passing, within a request, or be only implied.
 State a fact in a short sentence that stands alone, in the message's language, as the owner would. \
 After a change, state how things are now. All else is in English. Never repeat what is only under Known or Before.
 
-Earlier and Later: say whether the earlier statement is still true, given the later one.
-- ended: the later one changes it, or both can't well be true at once.
-- still true: the later one adds to it, or is about another person, thing or occasion.
-- repeated: they say the same.
-- unsure: it could as well be either."""
+Can both be true: say whether one person could truthfully say both sentences on the same day (possible), or the second \
+contradicts the first (contradiction). Or else they say the same, or you are unsure."""
 
 
 def message(text: str, known: Sequence[str] = (), before: str = "") -> str:
@@ -28,7 +25,8 @@ def message(text: str, known: Sequence[str] = (), before: str = "") -> str:
 
 
 def pair(earlier: str, later: str) -> str:
-    return f"Earlier: {earlier}\nLater: {later}"
+    """Asked whether the earlier has ended, a small model ends one allergy for another."""
+    return f'Can both be true at once? "{earlier}. {later}."'
 
 
 def _fact(quote: str, text: str, link: str, area: str, keywords: str, **when: str | None) -> dict[str, Any]:
@@ -46,8 +44,8 @@ def _nothing(quote: str, kind: str) -> dict[str, Any]:
     return {"quote": quote, "kind": kind}
 
 
-def _verdict(note: str, verdict: str) -> str:
-    return json.dumps({"note": note, "earlier": verdict})
+def _verdict(verdict: str) -> str:
+    return json.dumps({"both": verdict})
 
 
 # Model-written, about nobody.
@@ -74,18 +72,10 @@ EXAMPLES = {
         _nothing("I'm running late", "passing"),
         _fact("my recital is on Friday", "My recital is on Friday", "owner|has|recital", "plans", "event", on="Friday"),
     ),
-    pair("I bank with ING", "I have my salary paid into Bunq now"): _verdict(
-        "Both are about their main bank, and it is another one now.", "ended"
-    ),
-    pair("I play the oboe", "I play the drums"): _verdict("A person can play both.", "still true"),
-    pair("I am saving up for a piano", "I have my piano tuned every spring"): _verdict(
-        "They have the piano, so they are no longer saving for it.", "ended"
-    ),
-    pair("I teach at Elm School", "I give a talk at Oak College in May"): _verdict(
-        "One talk is not a new job.", "still true"
-    ),
-    pair("I keep hens", "I have some hens"): _verdict("Both say that they have hens.", "repeated"),
-    pair("I sing in the Bach choir", "I sing in a gospel choir"): _verdict(
-        "It may be a second choir, or in place of the first.", "unsure"
-    ),
+    pair("My salary is paid into ING", "My salary is paid into Bunq"): _verdict("contradiction"),
+    pair("I play the oboe", "I play the drums"): _verdict("possible"),
+    pair("I keep hens", "I have some hens"): _verdict("same"),
+    pair("I sing in the Bach choir", "My choir is a gospel choir"): _verdict("unsure"),
+    pair("I am saving up for a piano", "I have my piano tuned every spring"): _verdict("contradiction"),
+    pair("I teach at Elm School", "I give a talk at Oak College in May"): _verdict("possible"),
 }

@@ -16,12 +16,12 @@ LEAST_RELATED = 0.2
 
 
 class Verdict(StrEnum):
-    """On the earlier of two statements, given the later."""
+    """On the earlier of two statements, given the later. The values say whether both can be true."""
 
-    STANDS = "still true"
-    ENDED = "ended"
+    STANDS = "possible"
+    ENDED = "contradiction"
     UNSURE = "unsure"
-    REPEATED = "repeated"
+    REPEATED = "same"
 
 
 Verdicts = Mapping[int, Verdict]

@@ -45,8 +45,9 @@ async def _correction(
     """It picks a line, and then writes it afresh with the old one hidden, which it would only copy."""
     every = lines_of(source)
     bare = [line.strip() for line in every]
-    lines = {text: line for text, line in zip(bare, every, strict=True) if text and bare.count(text) == 1}
-    lines = {text: line for text, line in lines.items() if line not in tried}
+    # Offered a function's heading, it picks that for the whole function.
+    doing = (line for line in every if (line[:1].isspace() or "=" in line) and line not in tried)
+    lines = {text: line for line in doing if (text := line.strip()) and bare.count(text) == 1}
     for _ in range(min(MOST_TRIES - len(tried), len(lines))):
         picking = object_of(wrong_line={"type": "string", "enum": list(lines)})
         old = str((await ask([failure, source, human(structured.PICK_A_LINE)], picking)).get("wrong_line"))

@@ -14,7 +14,7 @@ from memory.facts.reconcile import Verdict
 from persona import learning
 from persona.agents import Agent
 
-MOST_FOUND, READING_TOKENS, VERDICT_TOKENS = 6, 1200, 120
+MOST_FOUND, READING_TOKENS, VERDICT_TOKENS = 6, 1200, 30
 Sentence = Annotated[str, Field(max_length=300)]
 Name = Annotated[str, Field(max_length=80)]
 
@@ -52,8 +52,7 @@ class Reading(BaseModel):
 
 
 class Comparison(BaseModel):
-    note: str = Field(max_length=160)
-    earlier: Verdict
+    both: Verdict
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ class FactReader:
 
     async def compare(self, earlier: Claim, later: Claim) -> Verdict:
         asked = self._asking(learning.pair(earlier.text, later.text))
-        return (await self.registry.decide(asked, Comparison, VERDICT_TOKENS)).earlier
+        return (await self.registry.decide(asked, Comparison, VERDICT_TOKENS)).both
 
     def _asking(self, question: str) -> Messages:
         return by_example(f"{self.agent.brief} {learning.INSTRUCTIONS}", learning.EXAMPLES, question)

@@ -35,7 +35,8 @@ async def test_a_row_needs_two_clues_and_settles_one_file(check):
     assert reply.split("\n\n") == [
         "Nothing in bank.csv matches these:\n- Bodil Ek (bills/1.txt)\n- Carl Ost (bills/2.txt)",
         "A row matches these only in part, so check them:\n- Dag Berg (bills/4.txt): D BERG, 40.0",
-        "These are in bank.csv:\n- Anna Lind (bills/0.txt): FPS A LIND, 1240.5\n- Carl Ost (bills/3.txt): REF 7003, 30.0",
+        "These are in bank.csv:\n- Anna Lind (bills/0.txt): FPS A LIND, 1240.5\n"
+        "- Carl Ost (bills/3.txt): REF 7003, 30.0",
         "I couldn't read these:\n- bills/5.txt",
     ]
     wanted = (["Bodil", "Carl"], ["Bodil", "Anna"], ["Bodil"])

@@ -38,7 +38,7 @@ async def test_it_sees_the_failure_and_the_source_and_can_change_only_that(mend,
     assert (workspace / "calc/sums.py").read_text() == FILES["sums.py"].replace(WRONG, RIGHT)
     picking, writing = [chat for chat in ollama.chats if "_line" in str(chat.get("format"))]
     assert "assert -1 == 5" in prompt_text(picking) and "OAKS" not in prompt_text(picking)
-    assert picking["format"]["properties"]["wrong_line"]["enum"] == ["def add(a, b):", WRONG]
+    assert picking["format"]["properties"]["wrong_line"]["enum"] == [WRONG]
     assert "def add(a, b):\n    ???" in prompt_text(writing) and WRONG not in prompt_text(writing)
 
 
@@ -51,8 +51,9 @@ async def test_it_gets_three_tries_and_no_wrong_one_stays(mend, workspace, third
     assert (workspace / "calc/sums.py").read_text() == source.replace(WRONG, left)
 
 
-async def test_a_line_that_it_writes_again_as_it_was_is_not_tried(mend):
-    response, tools = await mend(*correcting("def add(a, b):", "def add(a, b):", WRONG, RIGHT))
+async def test_a_line_that_it_writes_again_as_it_was_is_not_tried(mend, workspace):
+    put(workspace, {"calc/sums.py": f"X = 1\n{FILES['sums.py']}"})
+    response, tools = await mend(*correcting("X = 1", "X = 1", WRONG, RIGHT))
     assert response.startswith(TESTS_PASS_NOW) and tools.count("edit_file") == 1
 
 
@@ -63,5 +64,5 @@ async def test_tests_that_pass_get_no_edit(mend, workspace):
 
 async def test_a_correction_that_is_cut_off_is_not_made(mend):
     picking, writing = correcting(WRONG, RIGHT)
-    response, tools = await mend(picking, writing[:-4], "{}")
+    response, tools = await mend(picking, writing[:-4])
     assert response.startswith(TESTS_FAIL) and tools == ["run_tests"]

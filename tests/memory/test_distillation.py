@@ -91,7 +91,7 @@ async def test_an_implied_change_ends_the_old_fact_from_its_own_date(app, ollama
     clock.advance(days=90)
     await app.chat(said := "work at the bakery has been fun since May")
     ollama.reader.readings[said] = [finding(said, "owner|works at|bakery", "work", "I am a baker", since="May")]
-    ollama.reader.verdicts["I work at Initech"] = "ended"
+    ollama.reader.verdicts["I work at Initech"] = "contradiction"
     await distil(app)
     old, new = (await app.get("/memory/facts?closed=true"))["facts"]
     assert old["valid_to"][:10] == new["valid_from"][:10] == "2027-05-01" and old["ended_by"] == new["id"]
@@ -108,7 +108,7 @@ async def test_the_model_sees_related_facts_and_the_turn_before_unless_they_are_
 
 async def test_anothers_change_and_a_false_repeat_cost_no_fact(app, ollama, clock):
     ollama.reader.readings["Ana lives in Porto"] = [finding("Ana lives in Porto", "Ana|lives in|Porto", "home")]
-    ollama.reader.verdicts |= {"I live in Pune": "ended", "I speak Tamil": "repeated"}
+    ollama.reader.verdicts |= {"I live in Pune": "contradiction", "I speak Tamil": "same"}
     for text in ("I live in Pune", "Ana lives in Porto"):
         await app.chat(text)
         await distil(app)

@@ -49,7 +49,7 @@ async def test_forgetting_one_takes_the_question_too(app, ollama, clock, home):
 async def test_what_was_learned_and_ended_lately_is_shown_and_a_wrong_fact_gives_the_old_one_back(
     app, ollama, clock, home
 ):
-    await learn_both(app, ollama, clock, "ended")
+    await learn_both(app, ollama, clock, "contradiction")
     shown = (await app.chat("what have you learned lately?"))["response"]
     assert f"{OLD} (fact 1, ended" in shown and f"{NEW} (fact 2, learned" in shown
     await app.post("/memory/facts/2/revise", verdict="wrong")
@@ -62,7 +62,7 @@ async def test_what_was_learned_and_ended_lately_is_shown_and_a_wrong_fact_gives
 
 
 async def test_an_ending_is_reversed_and_a_model_must_ask_to(app, ollama, clock, use):
-    await learn_both(app, ollama, clock, "ended")
+    await learn_both(app, ollama, clock, "contradiction")
     asked = await use("revise_fact", agent="receptionist", number=1, verdict="true")
     assert OLD in asked["pending"][0]["preview"] and await known(app) == [NEW]
     await app.confirm_all(asked)

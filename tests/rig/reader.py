@@ -3,6 +3,8 @@
 import json
 import re
 
+from memory.facts.reconcile import Verdict
+
 FORMS = {
     r"I (?:live in|moved to) (\w+)": ("lives in", "home"),
     r"I work at (\w+)": ("works at", "work"),
@@ -35,9 +37,9 @@ class ScriptedReader:
 
     def __call__(self, body):
         self.asked.append(question := body["messages"][-1]["content"])
-        if pair := re.fullmatch(r"Earlier: (.*)\nLater: (.*)", question):
+        if pair := re.fullmatch(r'Can both be true at once\? "(.*?)\. (.*)\."', question):
             ends = any(re.match(f"I ({old})", pair[1]) and re.match(f"I ({new})", pair[2]) for old, new in ENDINGS)
-            return json.dumps({"note": "", "earlier": self.verdicts.get(pair[1], "ended" if ends else "still true")})
+            return json.dumps({"both": self.verdicts.get(pair[1], Verdict.ENDED if ends else Verdict.STANDS)})
         message = question.rpartition("Message: ")[2]
         usual = [
             finding(found[0], f"owner|{relation}|{found[1]}", area)

@@ -17,7 +17,9 @@ from tools.wording import amount, listed, some
 
 KINDS = {"image": "Pictures", "audio": "Audio", "video": "Video", "text": "Documents"}
 BY_EXTENSION = {
-    **dict.fromkeys(".pdf .doc .docx .xls .xlsx .ppt .pptx .odt .ods .odp .rtf .epub .md .pages".split(), "Documents"),
+    **dict.fromkeys(".pdf .doc .docx .odt .rtf .epub .md .pages".split(), "Documents"),
+    **dict.fromkeys(".csv .tsv .xls .xlsx .ods .numbers".split(), "Spreadsheets"),
+    **dict.fromkeys(".ppt .pptx .odp".split(), "Presentations"),
     **dict.fromkeys(".zip .gz .tgz .tar .bz2 .xz .7z .rar".split(), "Archives"),
     **dict.fromkeys(".dmg .pkg .deb .rpm .appimage .exe .msi .iso".split(), "Installers"),
     **dict.fromkeys(".heic .webp".split(), "Pictures"),
