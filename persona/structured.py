@@ -62,8 +62,8 @@ GIVE_A_NAME = frozenset({RENAME, "move", "copy"})
 WHOLE_FILE = GIVE_A_NAME | {"create folder", "remove file", "delete file"}
 MAY_FIT = "Files that may fit: {names}"
 ASK_JOB = 'The owner said: "{request}"\nWhich of these do they want you to do?\n{choices}'
-TO_UNDO = "undo the whole of the last change"
-TO_UNDO_A_PART = "move only some of those files back where they were"
+TO_UNDO = "undo it for all of the files"
+TO_UNDO_A_PART = "undo it for only some of the files, and leave the rest"
 TO_RESCHEDULE = "change the time of the existing reminder to {text}"
 TO_SORT = "sort all the files in {folder} into subfolders by type or date"
 TO_MEND = "fix a failing test, or the bug that makes it fail"
@@ -72,7 +72,7 @@ TO_ANSWER = "answer some other question"
 TO_DO = {
     "translate": "translate a text",
     SORT: TO_SORT.format(folder="a folder"),
-    UNDO: TO_UNDO,
+    UNDO: "undo the last change",
     "git commit": "commit to Git",
     "control routine": "pause, resume or run a scheduled routine",
     "standing rule": "always behave differently from now on",

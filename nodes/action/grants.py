@@ -18,7 +18,8 @@ class Grant:
     has_commands: bool = False
 
     def offer(self, paths: PathGuard) -> str:
-        names = ["the workspace" if each == paths.workspace else f"`{paths.show(each)}`" for each in self.places]
+        known = {paths.here: "this folder", paths.workspace: "the workspace"}
+        names = [known.get(each) or f"`{paths.show(each)}`" for each in self.places]
         what = "edit files and run writing commands in" if self.has_commands else "make more changes to"
         return (
             f"\n\nThis also lets me {what} {', '.join(names)} until this request ends. "
