@@ -56,6 +56,7 @@ async def _correction(
         hidden = (line.replace(old, structured.GAP) if each == line else each for each in every)
         gapped = source.model_copy(update={"content": prompts.excerpt(name, "\n".join(hidden), whole=True)})
         written = await ask([failure, gapped, human(structured.FILL_THE_GAP)], object_of(missing_line=LINE))
-        if (new := str(written.get("missing_line", old)).strip()) != old:
+        # The twin of another line could not be found again, to be taken back.
+        if (new := str(written.get("missing_line", "")).strip()) and new not in bare:
             return {"old": line, "new": line.replace(old, new)}
     return {}
