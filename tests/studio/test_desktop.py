@@ -72,6 +72,7 @@ async def test_asking_streams_into_the_panel_and_can_be_cancelled(desktop, ollam
     ollama.say("<b>Good</b> day\0.", Say("A long tale", hold=threading.Event()))
     ask(desktop, "hello")
     await eventually(lambda: desktop.evaluate("panel.reply.text") == "<b>Good</b> day.")
+    await shows(desktop, "idle")
     ask(desktop, "tell me a story")
     await shows(desktop, "thinking")
     await eventually(lambda: desktop.evaluate("panel.reply.text").startswith("A long tale"))
