@@ -113,10 +113,7 @@ class ExcerptReader:
         """The one that the owner named or is in, or that holds a picked file."""
         with suppress(JarvisError):
             guard, files = await self._survey()
-            at_hand = [*filter(None, [guard.here]), *(each for each in files if guard.show(each) in picked)]
-            for project in dict.fromkeys(map(guard.project_of, filter(_is_a_test, files))):
-                if occurs_in(project.name, request) or any(each.is_relative_to(project) for each in at_hand):
-                    return guard.show(project)
+            return await asyncio.to_thread(_project_with_tests, guard, files, request, picked)
         return ""
 
     async def source_under_test(self, project: str, failure: str) -> list[BaseMessage]:
@@ -151,9 +148,17 @@ def _is_a_test(path: Path) -> bool:
     return any(map(path.match, TEST_FILES))
 
 
+def _project_with_tests(guard: PathGuard, files: Sequence[Path], request: str, picked: Collection[str]) -> str:
+    at_hand = [*filter(None, [guard.here]), *(each for each in files if guard.show(each) in picked)]
+    for project in dict.fromkeys(map(guard.project_of, filter(_is_a_test, files))):
+        if occurs_in(project.name, request) or any(each.is_relative_to(project) for each in at_hand):
+            return guard.show(project)
+    return ""
+
+
 def _suspects(files: Sequence[Path], failure: str) -> list[Path]:
     tests = list(filter(_is_a_test, files))
     languages = {each.suffix for each in tests}
-    sources = [each for each in files if each.suffix in languages and each not in tests]
+    sources = [each for each in files if each.suffix in languages and not _is_a_test(each)]
     clues = "\n".join([failure, *(read_plain(each).text for each in tests if each.name in failure)])
     return [each for each in sources if re.search(rf"\b{re.escape(each.stem)}\b", clues)] or sources

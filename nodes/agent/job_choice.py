@@ -81,10 +81,13 @@ async def _matchings(
     intent: Intent, folders: Counter[str], files: Sequence[str], request: str, read: ExcerptReader
 ) -> Choices:
     """If a folder of several files is at hand, and one of the files is a table elsewhere."""
+    fitting = [folder for folder, count in folders.most_common() if MOST_EXCERPTS < count <= matching.MOST_FILES]
+    if not (fitting and (tables := list(filter(is_table, files)))):
+        return {}
     question = Intent(wants=intent.wants, kind=structured.QUESTION, files=intent.files)
-    for table in excerpts_in(await read(list(filter(is_table, files)), request, with_rows=True)):
-        for folder, count in folders.most_common():
-            if MOST_EXCERPTS < count <= matching.MOST_FILES and PurePath(folder) != PurePath(table).parent:
+    for table in excerpts_in(await read(tables, request, with_rows=True)):
+        for folder in fitting:
+            if PurePath(folder) != PurePath(table).parent:
                 job = question.model_copy(update={"actions": [structured.MATCH], "target": folder, "files": [table]})
                 return {structured.TO_MATCH.format(folder=folder, table=table): job, structured.TO_ANSWER: question}
     return {}
