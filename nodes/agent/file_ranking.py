@@ -14,7 +14,7 @@ from guards.models.embedding import Embedder, Vectors
 from guards.paths import PathGuard
 from memory.indexes.relevance import Gauge, word_scores
 from memory.words import stems
-from tools.files.documents import DOCUMENTS, read_any
+from tools.files.documents import is_parsed, read_any
 from tools.files.tables import is_table
 
 PASSAGE_CHARACTERS, MOST_PASSAGES = 700, 8
@@ -65,7 +65,7 @@ class FileRanker:
         fitting = {path for path in files if any(word in str(path).casefold() for word in wanted)}
         deadline, known = time.monotonic() + READING_SECONDS, {}
         for path in sorted(files, key=lambda path: (path not in named, path not in fitting))[:MOST_FILES]:
-            is_worth_it = path in fitting or path.suffix.lower() not in DOCUMENTS
+            is_worth_it = path in fitting or not is_parsed(path)
             with suppress(OSError):
                 found = path.stat()
                 stamp = (found.st_mtime_ns, found.st_ctime_ns, found.st_size)

@@ -65,7 +65,7 @@ async def test_pdf_and_word_files_are_read_and_searched(use, workspace):
     assert "damaged" in (await use("read_file", path="broken.pdf"))["result"]
     assert (await use("search_files", query="lease"))["result"].splitlines()[1:-1] == [
         "a.pdf, line 1: The lease ends in May",
-        "b.docx, line 1: Lease: 900",
+        "b.docx, line 1: | Lease: 900 |",
     ]
     assert ".env" not in (await use("list_files"))["result"]
 

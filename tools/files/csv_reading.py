@@ -1,4 +1,4 @@
-"""A CSV file as columns of numbers, dates and text, with a note on whatever could make an answer wrong."""
+"""A CSV file or a sheet as columns of numbers, dates and text, with a note on whatever could make an answer wrong."""
 
 import csv
 import io
@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +14,8 @@ from itertools import product
 from pathlib import Path
 
 from guards.errors import BadInput
-from tools.files.documents import read_plain
+from tools.documents.reading import WORKBOOKS
+from tools.files.documents import read_plain, read_sheets
 from tools.wording import amount
 
 DELIMITERS = ",;\t|"
@@ -45,20 +47,28 @@ class Table:
 
 
 def read_table(path: Path) -> Table:
-    plain = read_plain(path)
-    table = _table_in(plain.text, path)
-    table.notes.extend(filter(None, [plain.note]))
-    return table
+    return next(iter(read_tables(path).values()))
 
 
-def _table_in(text: str, path: Path) -> Table:
-    try:
-        delimiter = max(DELIMITERS, key=lambda each: _regularity(_rows(text[:20_000], each)[:SNIFFED_ROWS]))
-        rows = _rows(text, delimiter)
-    except csv.Error as error:
-        raise BadInput(f"{path.name} can't be read as a table: {error}. Read it with read_file.") from None
-    if not rows:
+def read_tables(path: Path) -> dict[str, Table]:
+    """By the name of the sheet, or else of the file."""
+    if path.suffix.lower() in WORKBOOKS:
+        sheets, delimiter, note = {name: _filled(rows) for name, rows in read_sheets(path).items()}, "", ""
+    else:
+        plain = read_plain(path)
+        try:
+            delimiter = max(DELIMITERS, key=lambda each: _regularity(_rows(plain.text[:20_000], each)[:SNIFFED_ROWS]))
+            sheets, note = {path.stem: _rows(plain.text, delimiter)}, plain.note
+        except csv.Error as error:
+            raise BadInput(f"{path.name} can't be read as a table: {error}. Read it with read_file.") from None
+    if not (tables := {name: _table_in(rows, delimiter) for name, rows in sheets.items() if rows}):
         raise BadInput(f"{path.name} is empty, so there is nothing to query.")
+    for table in tables.values():
+        table.notes.extend(filter(None, [note]))
+    return tables
+
+
+def _table_in(rows: list[list[str]], delimiter: str) -> Table:
     # A title above the header has one cell.
     top = next((at for at, row in enumerate(rows[:SNIFFED_ROWS]) if sum(map(bool, row)) > 1), 0)
     width = max(map(len, rows[top:]))
@@ -77,8 +87,11 @@ def _table_in(text: str, path: Path) -> Table:
 
 
 def _rows(text: str, delimiter: str) -> list[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    return [row for row in ([cell.replace("\xa0", " ").strip() for cell in each] for each in reader) if any(row)]
+    return _filled(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True))
+
+
+def _filled(rows: Iterable[list[str]]) -> list[list[str]]:
+    return [row for row in ([cell.replace("\xa0", " ").strip() for cell in each] for each in rows) if any(row)]
 
 
 def _regularity(rows: list[list[str]]) -> tuple[int, int]:
@@ -130,7 +143,8 @@ def _numbers(cells: tuple[str, ...], delimiter: str) -> Column:
         note = f"text such as '{words[0][:40]}' is in {amount(len(words), 'row')}, which spoils sums, averages and max"
         note += ". Say so, and leave it out with typeof(…) != 'text'"
     elif read.keys() == other.keys() and (unclear := next((cell for cell in read if read[cell] != other[cell]), None)):
-        note = f"{unclear} was read as {read[unclear]}, and not as {other[unclear]}"
+        is_sure = not delimiter and "," not in unclear  # A sheet's numbers come with a decimal point.
+        note = f"{unclear} was read as {read[unclear]}, and not as {other[unclear]}" * (not is_sure)
     return [read.get(cell, cell or None) for cell in cells], note
 
 

@@ -16,7 +16,7 @@ from guards.risk import Risk
 from guards.spelling import folded_text
 from tools.arguments import FilesToRead, Folder
 from tools.context import Context
-from tools.files.documents import DOCUMENTS, read_any, read_plain
+from tools.files.documents import is_parsed, read_any, read_plain
 from tools.files.survey import CLUTTER
 from tools.tool import Plan, tool
 from tools.wording import amount, size, some
@@ -90,7 +90,7 @@ def search_files(context: Context, query: str, path: Folder = HERE) -> Plan:
 
 @tool(Risk.READ, untrusted=True)
 def read_file(context: Context, path: FilesToRead, start_line: int = 1) -> Plan:
-    """Read a text, PDF or Word file, or several: a list, or a pattern such as bills/*.txt."""
+    """Read a text file, document or photo, or several: a list, or a pattern such as bills/*.txt."""
     names = {each: context.paths.show(each) for each in path}
 
     def one_of_several(file: Path) -> str:
@@ -106,8 +106,8 @@ def read_file(context: Context, path: FilesToRead, start_line: int = 1) -> Plan:
 
 
 def _page_of(path: Path, name: str, start_line: int) -> str:
-    plain = None if path.suffix.lower() in DOCUMENTS else read_plain(path)
-    text, note = (plain.text, plain.note) if plain else (read_any(path), "")
+    plain = None if is_parsed(path, scans=True) else read_plain(path)
+    text, note = (plain.text, plain.note) if plain else (read_any(path, scans=True), "")
     lines, room = text.splitlines(), PAGE_TOKENS
     page = [f"{name} ({amount(len(lines), 'line')}, {amount(len(text.split()), 'word')}): {note}".rstrip()]
     for number in range(max(start_line, 1), len(lines) + 1):

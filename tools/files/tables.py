@@ -1,4 +1,4 @@
-"""Read-only SQL over a CSV file, since no model adds up a column reliably."""
+"""Read-only SQL over a CSV file or a workbook, since no model adds up a column reliably."""
 
 import csv
 import io
@@ -12,13 +12,14 @@ from pathlib import Path
 from guards.risk import Risk
 from tools.arguments import FileToRead
 from tools.context import Context
-from tools.files.csv_reading import Cell, read_table
+from tools.documents.reading import WORKBOOKS
+from tools.files.csv_reading import Cell, Table, read_tables
 from tools.tool import Plan, Result, tool
 from tools.wording import amount
 
 MOST_ROWS, SAMPLE_ROWS = 50, 3
-OUTLINED_COLUMNS, OUTLINED_WORDS = 20, 6
-TABLES = (".csv", ".tsv")
+OUTLINED_COLUMNS, OUTLINED_WORDS, OUTLINED_SHEETS = 20, 6, 8
+TABLES = {".csv", ".tsv", *WORKBOOKS}
 QUERY_SECONDS = 10
 LARGEST_VALUE = 1_000_000
 READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
@@ -28,17 +29,18 @@ QUOTED = re.compile(r"""'[^']*'|"((?:[^"]|"")*)\"""")
 
 @tool(Risk.READ, untrusted=True)
 def query_table(context: Context, path: FileToRead, query: str) -> Plan:
-    """Run an SQLite SELECT on a CSV file, whose table is `t`. Use it for sums, counts and look-ups."""
+    """Run an SQLite SELECT on a CSV or Excel file, whose table is `t`. Use it for sums, counts and look-ups."""
     name = context.paths.show(path)
 
     def act() -> Result:
-        table = read_table(path)
+        tables = read_tables(path)
+        table = next(iter(tables.values()))
         header, rows = table.header, table.rows
         about = f"{name} is table t, of {amount(len(rows), 'row')} after its first line."
-        about = " ".join([about, f"Columns: {', '.join(map(_quoted, header))}.", *table.notes])
+        about = " ".join([about, f"Columns: {', '.join(map(_quoted, header))}.", *table.notes, *_sheets(tables)])
         start = f"It begins:\n{_as_csv(rows[:SAMPLE_ROWS])}"
         try:
-            columns, *found = _select(header, rows, path.stem, query)
+            columns, *found = _select(tables, query)
         except (sqlite3.Error, sqlite3.Warning) as error:
             is_late = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT
             reason = f"it took more than {amount(QUERY_SECONDS, 'second')}" if is_late else error
@@ -57,7 +59,8 @@ def is_table(path: Path | str) -> bool:
 
 def outline(path: Path) -> str:
     """What a query needs to know. Shown the rows, a model would add them up in its head."""
-    table = read_table(path)
+    tables = read_tables(path)
+    table = next(iter(tables.values()))
     lines = [f"Table t, of {amount(len(table.rows), 'row')}. Use query_table. Its columns, and some of their values:"]
     for name, *cells in islice(zip(table.header, *table.rows, strict=True), OUTLINED_COLUMNS):
         values = list(dict.fromkeys(cell for cell in cells if cell is not None))
@@ -66,26 +69,42 @@ def outline(path: Path) -> str:
             repr(cell[:40] if isinstance(cell, str) else cell) for cell in values[: OUTLINED_WORDS if is_words else 2]
         ]
         lines.append(f"{name}: {', '.join([*shown, *['…'] * (len(values) > len(shown))])}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *_sheets(tables)])
 
 
-def _select(header: list[str], rows: list[list[Cell]], stem: str, query: str) -> list[list[Cell]]:
+def _sheets(tables: dict[str, Table]) -> list[str]:
+    """Unless it is told of them, a model takes the first sheet for the whole."""
+    first, *others = tables
+    told = [
+        " ".join([f"Table {_quoted(name)}: {', '.join(map(_quoted, table.header[:OUTLINED_COLUMNS]))}.", *table.notes])
+        for name, table in islice(tables.items(), 1, OUTLINED_SHEETS)
+    ]
+    more = [f"More tables: {', '.join(map(_quoted, others[len(told) :]))}."] * (len(others) > len(told))
+    return [f"t is only the sheet {_quoted(first)}.", *told, *more] if others else []
+
+
+def _select(tables: dict[str, Table], query: str) -> list[list[Cell]]:
     with closing(sqlite3.connect(":memory:")) as database:
-        # Numeric columns let '5' in a query match 5. Others keep their text as it is.
-        kinds = [
-            "TEXT" if all(isinstance(row[at], str | None) for row in rows) else "NUMERIC" for at in range(len(header))
-        ]
-        columns = (f"{_quoted(name)} {kind} COLLATE NOCASE" for name, kind in zip(header, kinds, strict=True))
-        database.execute(f"CREATE TABLE t ({', '.join(columns)})")
-        database.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(header))})", rows)
-        if not stem.lower().startswith("sqlite_"):
-            database.execute(f"CREATE VIEW IF NOT EXISTS {_quoted(stem)} AS SELECT * FROM t")
+        for number, (name, table) in enumerate(tables.items()):
+            _load(database, stored := f"t{number or ''}", table)
+            if not name.lower().startswith("sqlite_") and name.lower() != "t":
+                database.execute(f"CREATE TEMP VIEW IF NOT EXISTS {_quoted(name)} AS SELECT * FROM main.{stored}")
+        rows = [row for table in tables.values() for row in table.rows]
         deadline = time.monotonic() + QUERY_SECONDS
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LARGEST_VALUE)
         database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         database.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in READING else sqlite3.SQLITE_DENY)
         cursor = database.execute(_strictly_quoted(_from_t(query), rows))
         return [[each[0] for each in cursor.description or ()], *map(list, cursor.fetchmany(MOST_ROWS + 1))]
+
+
+def _load(database: sqlite3.Connection, name: str, table: Table) -> None:
+    header, rows = table.header, table.rows
+    # Numeric columns let '5' in a query match 5. Others keep their text as it is.
+    kinds = ["TEXT" if all(isinstance(row[at], str | None) for row in rows) else "NUMERIC" for at in range(len(header))]
+    columns = (f"{_quoted(column)} {kind} COLLATE NOCASE" for column, kind in zip(header, kinds, strict=True))
+    database.execute(f"CREATE TABLE {name} ({', '.join(columns)})")
+    database.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(header))})", rows)
 
 
 def _from_t(query: str) -> str:

@@ -132,7 +132,7 @@ def _texts(context: Context, paths: list[Path] | None) -> tuple[list[tuple[str, 
     texts, unread, total = [] if paths else [(ATTACHED, context.attachment)], [], 0
     for path in paths or ():
         try:
-            texts.append((context.paths.show(path), read_any(path)))
+            texts.append((context.paths.show(path), read_any(path, scans=True)))
         except (JarvisError, OSError) as error:
             unread.append(f"{context.paths.show(path)} was left out: {error}")
             continue

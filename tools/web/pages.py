@@ -1,7 +1,6 @@
 """Reading a web page or a PDF."""
 
 import asyncio
-from io import BytesIO
 
 from guards.errors import BadInput
 from guards.labels import Label
@@ -10,7 +9,7 @@ from guards.network import Page, Unlisted
 from guards.risk import Risk
 from guards.text import received
 from tools.context import Context
-from tools.files.documents import pdf_text
+from tools.documents.reading import document_text
 from tools.tool import Plan, Result, tool
 from tools.web.passages import part_of
 from tools.web.search import results_in
@@ -54,10 +53,7 @@ def _part(page: Page, question: str, number: int) -> str:
 
 def _text(page: Page) -> str:
     if page.body.startswith(b"%PDF"):
-        try:
-            return pdf_text(BytesIO(page.body))
-        except Exception as error:  # The parser has failures of its own.
-            raise BadInput(f"{page.url} is a damaged or locked PDF. Try another source.") from error
+        return document_text(page.body, ".pdf", str(page.url), scans=True)
     if "html" in page.content_type:
         return text_of(received(page.body, page.charset))
     if b"\0" in page.body[:8192] or page.content_type.startswith(("image", "audio", "video")):

@@ -1,0 +1,37 @@
+"""The text in scans and photos, by the OCR that reads the screen."""
+
+import time
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from guards.errors import BadInput
+from vision.ocr import Ocr, as_text
+from vision.scene import Box, Shot
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class Scanner:
+    """For one document. No page is begun after `seconds`."""
+
+    def __init__(self, ocr: Ocr, seconds: float) -> None:
+        self._ocr, self._seconds, self._began = ocr, seconds, time.monotonic()
+
+    def obstacle(self) -> str:
+        """Why nothing more can be read, if so."""
+        if not find_spec("rapidocr"):
+            return "Reading them needs the screen extra, which `jarvis screen describe` installs."
+        if not self._seconds:
+            return "They are read when the file is opened by its name."
+        return "There was no time for them. Split the file." * (time.monotonic() - self._began > self._seconds)
+
+    def read(self, image: "Image") -> str:
+        return as_text(self._ocr.read(Shot(image.convert("RGB"), Box(0, 0, *image.size))))
+
+    def picture(self, data: bytes) -> str:
+        if obstacle := self.obstacle():
+            raise BadInput(f"shows its words as a picture. {obstacle}")
+        from vision.pictures import decode
+
+        return self.read(decode(data, "").image)
