@@ -1,19 +1,20 @@
-"""How the backbone is asked to learn facts. Both questions share one prefix, for the prompt cache's sake."""
+"""How the backbone is asked to learn facts. The three questions share one prefix, for the prompt cache's sake."""
 
 import json
 from collections.abc import Sequence
-from typing import Any
 
 INSTRUCTIONS = """\
-Answer in JSON. There are two kinds of question.
+Answer in JSON. There are three kinds of question.
 
-Message: quote each thing that the owner says of their life, and give its kind.
-- fact: it will still be true in a month. It is about the owner, or their family, friends, pets, home, work or things. \
-It may be said in passing, within a request, or be only implied.
-- plan: something that they have fixed for a day to come.
-- passing, request, joke, fiction, wish, news: nothing is kept. News is about strangers, or is another's text.
-State a fact in a short sentence that stands alone, in the message's language, as the owner would. \
-After a change, state how things are now. All else is in English. Never repeat what is only under Known or Before.
+Message: first say whether any of it is in earnest, or it is all sarcasm, pretence or wishing. If in earnest, say what \
+it reveals of who the owner is: their home, work, health, tastes, habits, things, family and friends. It is often said \
+in passing, or taken for granted. Look behind the request and behind today's event, for how things stand. Say whom \
+each is about, give its relation and object, and say how long it stays true. What they ask for or feel today lasts a \
+day. Known and Before only help you to understand the message.
+
+State: quote the words of the message that show it. Then state it in a short sentence that stands alone, in the \
+owner's voice and the message's language, with the names and details that the message gives. Say how things are, and \
+not what happened. Give its area ({areas}). Give its date in English if one is said.
 
 Can both be true: say whether one person could truthfully say both sentences on the same day (possible), or the second \
 contradicts the first (contradiction). Or else they say the same, or you are unsure."""
@@ -24,58 +25,68 @@ def message(text: str, known: Sequence[str] = (), before: str = "") -> str:
     return "\n".join([*lines, f"Message: {text}"])
 
 
+def state(asked: str, link: str) -> str:
+    return f"{asked}\nState: {link}"
+
+
 def pair(earlier: str, later: str) -> str:
     """Asked whether the earlier has ended, a small model ends one allergy for another."""
     return f'Can both be true at once? "{earlier}. {later}."'
 
 
-def _fact(quote: str, text: str, link: str, area: str, keywords: str, **when: str | None) -> dict[str, Any]:
-    subject, relation, value = link.split("|")
-    kind = "plan" if "on" in when else "fact"
-    said = {"quote": quote, "kind": kind, "fact": text, "subject": subject, "relation": relation, "object": value}
-    return said | {"area": area, "keywords": keywords} | (when or {"since": None})
+def _json(**fields: object) -> str:
+    return json.dumps(fields, ensure_ascii=False)
 
 
-def _found(*items: dict[str, Any]) -> str:
-    return json.dumps({"found": items}, ensure_ascii=False)
+def _reveals(*links: str) -> str:
+    def entry(subject: str, relation: str, value: str, lasts: str) -> dict[str, str]:
+        is_named = subject not in ("owner", "stranger")
+        about = {"about": "someone close", "name": subject} if is_named else {"about": subject}
+        return about | {"relation": relation, "object": value, "lasts": lasts}
+
+    return _json(tone="earnest", reveals=[entry(*each.split("|")) for each in links])
 
 
-def _nothing(quote: str, kind: str) -> dict[str, Any]:
-    return {"quote": quote, "kind": kind}
-
-
-def _verdict(verdict: str) -> str:
-    return json.dumps({"both": verdict})
+def _wording(quote: str, fact: str, area: str, date: str | None = None) -> str:
+    return _json(quote=quote, fact=fact, area=area, date=date)
 
 
 # Model-written, about nobody.
+_UNCLE = message("My uncle Piet and I are off to the market, he keeps bees. what should I bring?")
+_NURSE = message("Depuis mars je suis infirmière, et ma Clio tombe en panne avant chaque garde")
+_FOUNDRY = message("the foreman at Tata says my first night shift went well! how do I sleep by day?")
+_PLAYLISTS = message("need to move my playlists, how? dropped Spotify, Tidal it is")
+_RECITAL = message("make that mail shorter pls. my recital is on 3 May so I can't come")
 EXAMPLES = {
-    message("how do I descale a kettle?"): _found(),
-    message("need a gift idea for my uncle Piet, he keeps bees. ugh, so tired today"): _found(
-        _fact("my uncle Piet", "My uncle is Piet", "owner|uncle|Piet", "family", "relative"),
-        _fact("he keeps bees", "Piet keeps bees", "Piet|keeps|bees", "hobbies", "hobby, gift"),
-        _nothing("so tired today", "passing"),
+    message("how do I descale a kettle?"): _reveals("owner|asks about|kettle|a day"),
+    _UNCLE: _reveals("owner|uncle|Piet|years", "Piet|keeps|bees|years"),
+    state(_UNCLE, "Piet keeps bees"): _wording("he keeps bees", "My uncle Piet keeps bees", "hobbies"),
+    message("sure, and I'm the king of Spain"): _json(tone="sarcasm"),
+    _NURSE: _reveals("owner|works as|infirmière|years", "owner|drives|Clio|years"),
+    state(_NURSE, "owner works as infirmière"): _wording(
+        "je suis infirmière", "Je suis infirmière", "work", date="March"
     ),
-    message("sure, and I'm the king of Spain. if only I had a yacht"): _found(
-        _nothing("I'm the king of Spain", "joke"), _nothing("if only I had a yacht", "wish")
+    state(_NURSE, "owner drives Clio"): _wording("ma Clio", "J'ai une Clio", "belongings"),
+    message("if only I had a yacht, I'd sail off tomorrow"): _json(tone="wishing"),
+    _FOUNDRY: _reveals("owner|works at|Tata|years"),
+    state(_FOUNDRY, "owner works at Tata"): _wording("my first night shift", "I work at Tata", "work"),
+    message("for my story: I'm a lighthouse keeper with one eye"): _json(tone="pretence"),
+    message("Did you see that the mayor has resigned? tell the hall that I'm running late"): _reveals(
+        "stranger|has|resigned|a day", "owner|is|late|a day"
     ),
-    message("Depuis mars j'ai une Clio, quels pneus choisir ?"): _found(
-        _fact("Depuis mars j'ai une Clio", "J'ai une Clio", "owner|drives|Clio", "belongings", "car", since="March")
+    _PLAYLISTS: _reveals("owner|no longer uses|Spotify|years", "owner|uses|Tidal|years"),
+    state(_PLAYLISTS, "owner no longer uses Spotify"): _wording(
+        "dropped Spotify", "I no longer use Spotify", "software"
     ),
-    message("for my story: I'm a lighthouse keeper with one eye. Did you see that the mayor has resigned?"): _found(
-        _nothing("I'm a lighthouse keeper", "fiction"), _nothing("the mayor has resigned", "news")
+    message("我的膝盖有关节炎，今天又下雪了，在家做什么运动好？"): _reveals("owner|has|关节炎|years"),
+    _RECITAL: _reveals("owner|has|recital on 3 May|months"),
+    state(_RECITAL, "owner has recital on 3 May"): _wording(
+        "my recital is on 3 May", "My recital is on 3 May", "plans", date="3 May"
     ),
-    message("the night shifts at the foundry are rough, how do I sleep by day?", ["I work in a bakery"]): _found(
-        _fact("the night shifts at the foundry", "I work nights at a foundry", "owner|works at|foundry", "work", "job")
-    ),
-    message("write to the hall that I'm running late. my recital is on Friday"): _found(
-        _nothing("I'm running late", "passing"),
-        _fact("my recital is on Friday", "My recital is on Friday", "owner|has|recital", "plans", "event", on="Friday"),
-    ),
-    pair("My salary is paid into ING", "My salary is paid into Bunq"): _verdict("contradiction"),
-    pair("I play the oboe", "I play the drums"): _verdict("possible"),
-    pair("I keep hens", "I have some hens"): _verdict("same"),
-    pair("I sing in the Bach choir", "My choir is a gospel choir"): _verdict("unsure"),
-    pair("I am saving up for a piano", "I have my piano tuned every spring"): _verdict("contradiction"),
-    pair("I teach at Elm School", "I give a talk at Oak College in May"): _verdict("possible"),
+    pair("My salary is paid into ING", "My salary is paid into Bunq"): _json(both="contradiction"),
+    pair("I play the oboe", "I play the drums"): _json(both="possible"),
+    pair("I keep hens", "I have some hens"): _json(both="same"),
+    pair("I sing in the Bach choir", "My choir is a gospel choir"): _json(both="unsure"),
+    pair("I am saving up for a piano", "I have my piano tuned every spring"): _json(both="contradiction"),
+    pair("I teach at Elm School", "I give a talk at Oak College in May"): _json(both="possible"),
 }

@@ -10,7 +10,7 @@ from guards.redaction import is_confidential
 from memory.conversations.transcript import Message
 from memory.facts.fact import AREAS, OWNER, Claim, Topic
 from memory.words import words_of
-from nodes.distill.reader import Lasting, Planned
+from nodes.distill.reader import Statement
 
 LONGEST_PARAGRAPH = 2000
 """Nobody types more without a break, so it was pasted."""
@@ -28,7 +28,7 @@ def is_supported(quote: str, text: str) -> bool:
     return bool(words) and f" {words} " in f" {' '.join(words_of(own_words(text)))} "
 
 
-def claim_from(found: Lasting | Planned, turn: Message) -> Claim | None:
+def claim_from(found: Statement, turn: Message) -> Claim | None:
     """None if the owner didn't say the quote, or it is a secret."""
     text, quote = " ".join(found.fact.split()).rstrip(".。।"), " ".join(found.quote.split())
     if not (words_of(text) and is_supported(quote, turn.text)) or is_confidential(f"{quote}\n{text}"):
@@ -38,7 +38,7 @@ def claim_from(found: Lasting | Planned, turn: Message) -> Claim | None:
     return as_read(claim, found)
 
 
-def as_read(claim: Claim, found: Lasting | Planned | None) -> Claim:
+def as_read(claim: Claim, found: Statement | None) -> Claim:
     """With its entities, its place in the wiki and its dates."""
     if not found:
         return replace(claim, relation="said")
@@ -52,15 +52,15 @@ def as_read(claim: Claim, found: Lasting | Planned | None) -> Claim:
         value=found.object.strip(),
         topic=claim.topic if claim.origin == "wiki" else topic if subject == OWNER else _for_another(topic),
         area=found.area,
-        keywords=f"{relation} {found.object} {found.keywords} {found.area}",
+        keywords=f"{relation} {found.object} {found.area}",
     )
-    if isinstance(found, Planned):
-        period = period_of(found.on or "", claim.said_at, ahead=True)
+    if found.area == "plans":
+        period = period_of(found.date or "", claim.said_at, ahead=True)
         # The owner's own line in the wiki is never rewritten.
         if not period or str(period.start.year) in claim.text or claim.origin == "wiki":
             return claim
         return replace(claim, text=f"{claim.text} ({period.in_words()})")
-    period = period_of(found.since or "", claim.said_at)
+    period = period_of(found.date or "", claim.said_at)
     return replace(claim, valid_from=min(period.start, claim.valid_from)) if period else claim
 
 

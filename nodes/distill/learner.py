@@ -9,14 +9,14 @@ from guards import labels
 from guards.labels import Label
 from guards.phrases import is_answer
 from memory.conversations.transcript import Message, Recorded
-from memory.facts.fact import Claim, Fact, as_given
+from memory.facts.fact import Claim, Fact, Topic, as_given
 from memory.facts.reconcile import Outcome, Verdict
 from memory.store import Memory
 from memory.wording import glimpse
 from memory.words import words_of
 from nodes.assistant.commands import find_command
 from nodes.distill.claims import as_read, own_words
-from nodes.distill.reader import FactReader, Lasting, Planned
+from nodes.distill.reader import FactReader, Statement
 
 PART_CHARACTERS, BEFORE_CHARACTERS = 1500, 200
 SAME_SITTING = timedelta(hours=1)
@@ -27,8 +27,8 @@ class Learner:
     memory: Memory
     reader: FactReader
 
-    async def read_turn(self, turn: Recorded) -> list[Lasting | Planned]:
-        message, found = turn.message, list[Lasting | Planned]()
+    async def read_turn(self, turn: Recorded) -> list[Statement]:
+        message, found = turn.message, list[Statement]()
         if find_command(message.text) or is_answer(message.text):
             return []
         before = await self._said_before(turn)
@@ -60,10 +60,17 @@ class Learner:
     async def _verdicts(self, claim: Claim, own_id: int | None = None) -> dict[int, Verdict]:
         reconciler = self.memory.reconciler
         return {
-            fact.id: await self.reader.compare(*reconciler.in_order(claim, fact))
+            fact.id: await self._compare(claim, fact)
             for fact in await reconciler.related(claim, own_id)
             if not (claim.origin == "distilled" and fact.said_at == claim.said_at and fact.origin == "distilled")
         }
+
+    async def _compare(self, claim: Claim, fact: Fact) -> Verdict:
+        earlier, later = self.memory.reconciler.in_order(claim, fact)
+        verdict = await self.reader.compare(earlier.text, later.text)
+        # A weak model takes a relative's move for the owner's.
+        is_across = claim.relation and fact.relation and (claim.topic is Topic.PEOPLE) != (fact.topic is Topic.PEOPLE)
+        return Verdict.UNSURE if verdict is Verdict.ENDED and is_across and await self.reader.is_weak() else verdict
 
     async def _said_before(self, turn: Recorded) -> str:
         """Which may tell who "she" is."""

@@ -1,54 +1,69 @@
-"""The two questions that learning puts to the backbone: what a message says, and what that does to a known fact."""
+"""The questions that learning puts to the backbone: what a message reveals, in what words, and what that ends."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, RootModel
 
+from guards.models.calls import ModelRequest
 from guards.models.guarded import Messages
 from guards.models.messages import by_example
 from guards.models.registry import Registry
-from memory.facts.fact import AREAS, Claim
+from memory.facts.fact import AREAS, OWNER
 from memory.facts.reconcile import Verdict
 from persona import learning
 from persona.agents import Agent
 
-MOST_FOUND, READING_TOKENS, VERDICT_TOKENS = 6, 1200, 30
+MOST_FOUND, READING_TOKENS, WORDING_TOKENS, VERDICT_TOKENS = 6, 600, 500, 30
 Sentence = Annotated[str, Field(max_length=300)]
 Name = Annotated[str, Field(max_length=80)]
+Lasts = Literal["a day", "months", "years"]
 
 
-class Remark(BaseModel):
-    """With a name for what it leaves out, a small model keeps far less that it shouldn't."""
+class Link(BaseModel):
+    """Asked for a sentence first, a small model copies the day's event, and misses what it implies."""
 
+    about: Literal["owner", "stranger"]
+    relation: Name
+    object: Name
+    lasts: Lasts
+
+
+class NamedLink(BaseModel):
+    about: Literal["someone close"]
+    name: Name
+    relation: Name
+    object: Name
+    lasts: Lasts
+
+
+class Earnest(BaseModel):
+    tone: Literal["earnest"]
+    # Allowed an empty list, a small model gives one for many requests that hold a fact.
+    reveals: list[Link | NamedLink] = Field(max_length=MOST_FOUND, json_schema_extra={"minItems": 1})
+
+
+class Unmeant(BaseModel):
+    tone: Literal["sarcasm", "pretence", "wishing"]
+
+
+class Reading(RootModel[Earnest | Unmeant]):
+    pass
+
+
+class Wording(BaseModel):
     quote: Sentence
-    kind: Literal["passing", "request", "joke", "fiction", "wish", "news"]
-
-
-class Statement(BaseModel):
-    quote: Sentence
-    kind: str
     fact: Sentence
+    area: str = Field(json_schema_extra={"enum": list(AREAS)})
+    date: Name | None
+    """When it began, or for a plan, when it is to be."""
+
+
+class Statement(Wording):
     subject: Name
     relation: Name
     object: Name
-    area: str = Field(json_schema_extra={"enum": list(AREAS)})
-    keywords: Name
-
-
-class Lasting(Statement):
-    kind: Literal["fact"]
-    since: Name | None
-
-
-class Planned(Statement):
-    kind: Literal["plan"]
-    on: Name | None
-
-
-class Reading(BaseModel):
-    found: list[Lasting | Planned | Remark] = Field(max_length=MOST_FOUND)
 
 
 class Comparison(BaseModel):
@@ -60,14 +75,31 @@ class FactReader:
     agent: Agent
     registry: Registry
 
-    async def read(self, text: str, known: Sequence[str] = (), before: str = "") -> list[Lasting | Planned]:
-        asked = self._asking(learning.message(text, known, before))
-        reading = await self.registry.decide(asked, Reading, READING_TOKENS)
-        return [each for each in reading.found if not isinstance(each, Remark)]
+    async def read(self, text: str, known: Sequence[str] = (), before: str = "") -> list[Statement]:
+        # A weak model restates the known facts in place of the new one. It meets them when it compares.
+        asked = learning.message(text, () if await self.is_weak() else known, before)
+        reading = (await self.registry.decide(self._asking(asked), Reading, READING_TOKENS)).root
+        links = reading.reveals if isinstance(reading, Earnest) else []
+        return [await self._worded(asked, link) for link in links if link.lasts != "a day" and link.about != "stranger"]
 
-    async def compare(self, earlier: Claim, later: Claim) -> Verdict:
-        asked = self._asking(learning.pair(earlier.text, later.text))
-        return (await self.registry.decide(asked, Comparison, VERDICT_TOKENS)).both
+    async def compare(self, earlier: str, later: str) -> Verdict:
+        """A contradiction holds whichever is said first. If the model finds it only one way round, it is unsure."""
+        verdict = await self._verdict(earlier, later)
+        is_one_sided = verdict is Verdict.ENDED and await self._verdict(later, earlier) is not Verdict.ENDED
+        return Verdict.UNSURE if is_one_sided else verdict
+
+    async def is_weak(self) -> bool:
+        return await self.registry.is_weak(ModelRequest())
+
+    async def _verdict(self, first: str, second: str) -> Verdict:
+        return (await self.registry.decide(self._asking(learning.pair(first, second)), Comparison, VERDICT_TOKENS)).both
+
+    async def _worded(self, asked: str, link: Link | NamedLink) -> Statement:
+        subject = link.name if isinstance(link, NamedLink) else OWNER
+        question = learning.state(asked, f"{subject} {link.relation} {link.object}")
+        wording = await self.registry.decide(self._asking(question), Wording, WORDING_TOKENS)
+        return Statement(subject=subject, relation=link.relation, object=link.object, **wording.model_dump())
 
     def _asking(self, question: str) -> Messages:
-        return by_example(f"{self.agent.brief} {learning.INSTRUCTIONS}", learning.EXAMPLES, question)
+        instructions = learning.INSTRUCTIONS.format(areas=", ".join(AREAS))
+        return by_example(f"{self.agent.brief} {instructions}", learning.EXAMPLES, question)

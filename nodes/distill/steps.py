@@ -11,7 +11,7 @@ from memory.facts.fact import Claim
 from memory.store import Memory
 from nodes.distill.claims import claim_from
 from nodes.distill.learner import Learner
-from nodes.distill.reader import Reading, Remark
+from nodes.distill.reader import Statement
 from nodes.state import Update
 
 
@@ -93,6 +93,6 @@ class DistilSteps:
 
     async def _supported(self, position: int, found: list[dict[str, Any]]) -> list[Claim]:
         """Checked only now, since the state can be edited in Studio."""
-        items = [each for one in found for each in Reading(found=[one]).found if not isinstance(each, Remark)]
+        items = [Statement.model_validate(each) for each in found]
         turns = await self.memory.progress.learnable(position)
         return [claim for turn in turns for each in items if (claim := claim_from(each, turn.message))]

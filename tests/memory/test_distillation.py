@@ -24,7 +24,7 @@ def eager(monkeypatch, quick_idle):
 
 async def test_a_fact_has_its_source_quote_and_both_times(app, clock, ollama):
     await app.chat(said := "Hello. My exam is on Friday, what should I revise?")
-    ollama.reader.readings[said] = [finding("My exam is on Friday", "owner|has|exam", "plans", on="Friday")]
+    ollama.reader.readings[said] = [finding("My exam is on Friday", "owner|has|exam", "plans", date="Friday")]
     clock.advance(days=2)
     assert await distil(app) == {"turns": 1, "facts": 1, "postponed": 0, "problem": None}
     fact = await app.get("/memory/facts/1")
@@ -78,7 +78,8 @@ async def test_what_is_kept_is_the_models_statement_if_its_quote_is_the_owners_a
         finding("nuts close my throat up", "owner|allergic to|nuts", "health", "I am allergic to nuts."),
         finding("I live in Atlantis", "owner|lives in|Atlantis"),
         finding("My password is hunter2", "owner|uses|hunter2", fact="I log in with hunter2"),
-        {"quote": "I rule Mars", "kind": "joke"},
+        finding("Any snack ideas", "owner|wants|snack", lasts="a day"),
+        finding("I rule Mars", "stranger|rules|Mars"),
     ]
     await distil(app)
     [fact] = (await app.get("/memory/facts"))["facts"]
@@ -90,7 +91,7 @@ async def test_an_implied_change_ends_the_old_fact_from_its_own_date(app, ollama
     await distil(app)
     clock.advance(days=90)
     await app.chat(said := "work at the bakery has been fun since May")
-    ollama.reader.readings[said] = [finding(said, "owner|works at|bakery", "work", "I am a baker", since="May")]
+    ollama.reader.readings[said] = [finding(said, "owner|works at|bakery", "work", "I am a baker", date="May")]
     ollama.reader.verdicts["I work at Initech"] = "contradiction"
     await distil(app)
     old, new = (await app.get("/memory/facts?closed=true"))["facts"]
@@ -121,7 +122,7 @@ async def test_anothers_change_and_a_false_repeat_cost_no_fact(app, ollama, cloc
     assert await known(app) == ["I live in Pune", "Ana lives in Porto", "I speak Tamil", "I speak Zulu"]
 
 
-@pytest.mark.parametrize("reply", ['{"found": [{"quote": "I"}]}', "It is lasting, I think."])
+@pytest.mark.parametrize("reply", ['{"tone": "earnest", "reveals": [{"about": "I"}]}', "It is lasting, I think."])
 async def test_a_malformed_reading_leaves_the_turn_pending_and_the_rest_go_on(app, ollama, reply):
     await app.chat("I speak Tamil")
     await app.chat("I live in Pune")
@@ -162,7 +163,8 @@ async def test_a_fork_is_not_distilled_again(app):
 async def test_a_candidate_without_support_in_its_turn_is_dropped(app):
     await app.chat("hello there")
     steps = app.jarvis.schedule.graph.nodes["reconcile"].bound
-    invented = finding("I live in Atlantis", "owner|lives in|Atlantis")
+    link, wording = finding("I live in Atlantis", "owner|lives in|Atlantis")
+    invented = {"subject": "owner", **link, **wording}
     counts = {"turns": 0, "facts": 0, "postponed": 0, "problem": None}
     assert (await steps.ainvoke({"position": 1, "found": [invented], **counts}))["turns"] == 1
     assert await known(app) == []
@@ -208,3 +210,9 @@ async def test_a_line_of_the_wiki_is_read_with_no_new_turn(eager, app, clock, ho
     clock.advance(minutes=6)
     (page := home.wiki / "user_profile.md").write_text(page.read_text() + "- I moved to Oslo\n")
     await until_known(app, "I moved to Oslo")
+
+
+async def test_nothing_is_learned_from_what_the_model_finds_unmeant(app, ollama):
+    await app.chat("I live in Narnia")
+    ollama.reader.readings["I live in Narnia"] = '{"tone": "pretence"}'
+    assert ((await distil(app))["turns"], await known(app)) == (1, [])

@@ -4,6 +4,7 @@ import pytest
 
 from tests.rig.app import outcomes, prompt_text
 from tests.rig.memory import distil, files_with, forget, found, known, tell
+from tests.rig.reader import finding
 from tests.rig.servers import Say
 
 OLD, NEW = "I work at Initech", "I work at Quuxcorp"
@@ -37,6 +38,23 @@ async def test_an_answer_settles_the_doubt(app, ollama, clock, answer, left):
     assert outcomes(await app.chat(answer)) == ["done"]
     facts = (await app.get("/memory/facts"))["facts"]
     assert [(each["text"], each["rival"]) for each in facts] == [(text, None) for text in left]
+
+
+async def test_a_contradiction_that_is_found_only_one_way_round_is_a_doubt(app, ollama, clock):
+    ollama.reader.verdicts[NEW] = "possible"
+    await learn_both(app, ollama, clock, "contradiction")
+    assert [each["rival"] for each in (await app.get("/memory/facts"))["facts"]] == [2, 1]
+
+
+@pytest.mark.parametrize(("is_weak", "rivals"), [(True, [2, 1]), (False, [None])])
+async def test_a_weak_model_sees_no_known_fact_as_it_reads_and_ends_none_for_a_relatives(
+    start, ollama, clock, is_weak, rivals
+):
+    app = await start({"grounded_models": ["*"] * is_weak})
+    ollama.reader.readings[NEW] = [finding(NEW, "owner|works at|Quuxcorp", "family")]
+    await learn_both(app, ollama, clock, "contradiction")
+    assert [each["rival"] for each in (await app.get("/memory/facts"))["facts"]] == rivals
+    assert any("Known:" in each for each in ollama.reader.asked) != is_weak
 
 
 async def test_forgetting_one_takes_the_question_too(app, ollama, clock, home):

@@ -280,11 +280,10 @@ async def test_a_model_remembers_and_forgets_on_loose_words(app, ollama, home, r
     assert await known(app, closed=True) == [] == files_with(home, "Quuxlib")
 
 
-async def test_it_goes_from_the_quote_and_keywords_of_another_fact_and_from_an_empty_heading(app, ollama, home):
+async def test_it_goes_from_the_quote_of_another_fact_and_from_an_empty_heading(app, ollama, home):
     await app.chat(said := "Quuxie and Ben live in Pune")
     ollama.reader.readings[said] = [
-        finding(said, f"{name}|lives in|Pune", fact=f"{name} lives in Pune") | {"keywords": "Quuxie"}
-        for name in ("Quuxie", "Ben")
+        finding(said, f"{name}|lives in|Pune", fact=f"{name} lives in Pune") for name in ("Quuxie", "Ben")
     ]
     await distil(app)
     (page := home.wiki / "people.md").write_text(page.read_text().replace("- Quuxie lives in Pune\n", ""))

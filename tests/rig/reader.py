@@ -1,4 +1,4 @@
-"""Scripted answers to the two questions of learning, for the few forms of sentence that the tests say."""
+"""Scripted answers to the three questions of learning, for the few forms of sentence that the tests say."""
 
 import json
 import re
@@ -17,11 +17,16 @@ FORMS = {
 ENDINGS = (("live in|moved to", "live in|moved to"), ("use", "switched"))
 
 
-def finding(quote, link, area="other", fact=None, **when):
-    """`link` is "subject|relation|object". With `on` it is a plan."""
+def finding(quote, link, area="other", fact=None, date=None, lasts="years"):
+    """`link` is "subject|relation|object". Gives the link, and its wording."""
     subject, relation, value = link.split("|")
-    said = {"quote": quote, "kind": "plan" if "on" in when else "fact", "fact": fact or quote, "subject": subject}
-    return said | {"relation": relation, "object": value, "area": area, "keywords": ""} | (when or {"since": None})
+    about = {"about": subject} if subject in ("owner", "stranger") else {"about": "someone close", "name": subject}
+    wording = {"quote": quote, "fact": fact or quote, "area": area, "date": date}
+    return about | {"relation": relation, "object": value, "lasts": lasts}, wording
+
+
+def _in_words(link):
+    return f"{link.get('name', 'owner')} {link['relation']} {link['object']}"
 
 
 class ScriptedReader:
@@ -31,16 +36,16 @@ class ScriptedReader:
         self.verdicts = {}
         """By the earlier statement."""
         self.asked = []
+        self._last = ()
 
     def answers(self, body):
-        return (body.get("format") or {}).get("title") in ("Reading", "Comparison")
+        return (body.get("format") or {}).get("title") in ("Reading", "Wording", "Comparison")
 
     def __call__(self, body):
         self.asked.append(question := body["messages"][-1]["content"])
         if pair := re.fullmatch(r'Can both be true at once\? "(.*?)\. (.*)\."', question):
-            ends = any(re.match(f"I ({old})", pair[1]) and re.match(f"I ({new})", pair[2]) for old, new in ENDINGS)
-            return json.dumps({"both": self.verdicts.get(pair[1], Verdict.ENDED if ends else Verdict.STANDS)})
-        message = question.rpartition("Message: ")[2]
+            return json.dumps({"both": self._verdict(pair[1], pair[2])})
+        message, _, stated = question.rpartition("Message: ")[2].partition("\nState: ")
         usual = [
             finding(found[0], f"owner|{relation}|{found[1]}", area)
             for form, (relation, area) in FORMS.items()
@@ -48,4 +53,17 @@ class ScriptedReader:
             if not message.endswith("?")
         ]
         reading = self.readings.get(message, usual)
-        return json.dumps({"found": reading}) if isinstance(reading, list) else reading
+        if not isinstance(reading, list):
+            return reading
+        if stated:
+            return json.dumps(next(words for link, words in reading if stated == _in_words(link)))
+        return json.dumps({"tone": "earnest", "reveals": [link for link, _ in reading]})
+
+    def _verdict(self, first, second):
+        """Asked the same the other way round, it repeats itself, unless `verdicts` has the later statement too."""
+        if self._last[:2] == (second, first):
+            verdict, self._last = self.verdicts.get(first, self._last[2]), ()
+            return verdict
+        ends = any(re.match(f"I ({old})", first) and re.match(f"I ({new})", second) for old, new in ENDINGS)
+        self._last = (first, second, self.verdicts.get(first, Verdict.ENDED if ends else Verdict.STANDS))
+        return self._last[2]
