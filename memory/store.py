@@ -34,6 +34,7 @@ class Places:
     indexes: Path
     wiki: Path
     days: Path
+    reranker: Path | None
 
 
 @dataclass(frozen=True)
@@ -177,7 +178,7 @@ async def open_memory(
         reconciler = Reconciler(ledger, recall)
         yield Memory(
             transcript=transcript,
-            episodes=await enter(Episodes.open(messages, places.indexes / "turns", embedder, now)),
+            episodes=await enter(Episodes.open(messages, places.indexes / "turns", embedder, now, places.reranker)),
             days=DayLog(places.days, transcript, progress),
             ledger=ledger,
             recall=recall,

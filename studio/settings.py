@@ -35,6 +35,7 @@ ENVIRONMENT: dict[str, tuple[str, ...]] = {
     "MODEL_ORCHESTRATOR": ("models", "orchestrator"),
     "MODEL_SPECIALIST_CODE": ("models", "specialist_code"),
     "MODEL_EMBEDDING": ("models", "embedding"),
+    "JARVIS_RERANK": ("memory", "rerank"),
     "VOICE_ENABLED": ("voice", "enabled"),
     "STT_MODEL": ("voice", "stt_model"),
     "VERTEX_PROJECT": ("online", "project"),
@@ -91,6 +92,10 @@ class Settings(Strict):
     def sandbox_prefix(self) -> Path:
         """Where set-up puts bubblewrap, on a machine that has none."""
         return self.cache_folder / "sandbox" / "program"
+
+    @property
+    def reranker_folder(self) -> Path | None:
+        return self.cache_folder / "reranker" if self.memory.rerank else None
 
     @property
     def cache_folder(self) -> Path:

@@ -51,7 +51,7 @@ async def open_jarvis(
         stack.push_async_callback(asyncio.to_thread, server.stop)
         departures = Departures(stores.audit, thread_if_any)
         registry, ollama = await stack.enter_async_context(open_registry(home, settings, server, machine, departures))
-        places = Places(home.ledger, home.indexes, home.wiki, home.days)
+        places = Places(home.ledger, home.indexes, home.wiki, home.days, settings.reranker_folder)
         memory = await stack.enter_async_context(open_memory(places, stores.messages, registry.embedder, now))
         stack.push_async_callback(registry.lanes.stop)  # Before the stores that its jobs use are closed.
         jarvis = Jarvis(home, settings, stores, memory, registry, ollama, machine, resolver, now)

@@ -77,8 +77,16 @@ def _local_time() -> datetime:
 
 
 class Episodes:
-    def __init__(self, database: Database, index: VectorIndex, embedder: Embedder, now: Callable[[], datetime]) -> None:
+    def __init__(
+        self,
+        database: Database,
+        index: VectorIndex,
+        embedder: Embedder,
+        now: Callable[[], datetime],
+        reranker: Path | None,
+    ) -> None:
         self.index = index
+        self._reranker = reranker
         self._database = database
         self._embedder = embedder
         self._now = now
@@ -86,10 +94,15 @@ class Episodes:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, database: Database, folder: Path, embedder: Embedder, now: Callable[[], datetime] = _local_time
+        cls,
+        database: Database,
+        folder: Path,
+        embedder: Embedder,
+        now: Callable[[], datetime] = _local_time,
+        reranker: Path | None = None,
     ) -> AsyncIterator["Episodes"]:
         async with VectorIndex.open(folder, TurnTexts(database), embedder) as index:
-            yield cls(database, index, embedder, now)
+            yield cls(database, index, embedder, now, reranker)
 
     async def add_imported(self, turns: Sequence[ImportedTurn]) -> int:
         """How many were new. They are found by their words at once, and by meaning after `index.catch_up()`."""
@@ -111,7 +124,7 @@ class Episodes:
         if during:
             pool = [turn for turn in pool if during.start <= turn.time < during.end]
         cosines = {} if vector is None else await self.index.similarities(vector, [turn.number for turn in pool])
-        best = await asyncio.to_thread(_best, asked, pool, cosines, limit)
+        best = await asyncio.to_thread(_best, asked, pool, cosines, limit, self._reranker)
         turns = {turn.number: turn for turn in await self._select(f"position IN {LISTED}", json.dumps(list(best)))}
         return Found([(turns[number], score) for number, score in best.items() if number in turns], vector is None)
 
@@ -177,12 +190,17 @@ def _resembling(cosines: Mapping[int, float], limit: int) -> list[int]:
     return [number for number in heapq.nlargest(limit, cosines, cosines.__getitem__) if cosines[number] >= LEAST_COSINE]
 
 
-def _best(query: Query, pool: Sequence[Candidate], cosines: Mapping[int, float], limit: int) -> dict[int, float]:
+def _best(
+    query: Query, pool: Sequence[Candidate], cosines: Mapping[int, float], limit: int, reranker: Path | None
+) -> dict[int, float]:
     scored = zip(ranking.scores(query, pool, cosines).tolist(), pool, strict=True) if pool else ()
-    once: dict[object, tuple[int, float]] = {}
+    once: dict[object, tuple[Candidate, float]] = {}
     for score, turn in sorted(scored, key=lambda pair: (-pair[0], -pair[1].time.timestamp(), pair[1].number)):
-        once.setdefault((turn.id, turn.time, turn.opening), (turn.number, score))  # A fork repeats its messages.
-    return dict(list(once.values())[:limit])
+        once.setdefault((turn.id, turn.time, turn.opening), (turn, score))  # A fork repeats its messages.
+    ranked = list(once.values())
+    if reranker and ranked:
+        ranked = ranking.reranked(query, ranked, pool, reranker)
+    return {turn.number: ranking.between_0_and_1(score) for turn, score in ranked[:limit]}
 
 
 def _row(turn: ImportedTurn) -> tuple[str, ...]:

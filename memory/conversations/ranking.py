@@ -1,9 +1,11 @@
 """Ordering past turns for a query. A turn is read with its neighbours, since an answer seldom repeats the question."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +13,10 @@ from numpy.typing import NDArray
 from guards.dates.periods import Period
 from guards.dates.when import WEEKDAYS
 from memory.conversations.candidates import Candidate, Term, holders
+from memory.indexes.reranker import rerank
 
 Scores = NDArray[np.float64]
+Ranked = list[tuple[Candidate, float]]
 
 WEIGHTS = {
     "meaning": 0.75,
@@ -24,6 +28,7 @@ WEIGHTS = {
     "period": 2.5,
     "tells when": 2.0,
 }
+RERANKED, RERANKER_WEIGHT, BEFORE_CHARACTERS = 20, 0.4, 100
 HALF_SCORE_AT = 5.0
 # Below these spreads a difference is noise, which a handful of turns would otherwise blow up.
 LEAST_COSINE_SPREAD, LEAST_RARITY_SPREAD = 0.05, 0.5
@@ -57,9 +62,27 @@ class Query:
 
 
 def scores(query: Query, pool: Sequence[Candidate], cosines: Mapping[int, float]) -> Scores:
-    """Between 0 and 1, for a pool that is not empty."""
-    total = sum(WEIGHTS[name] * values for name, values in signs(query, pool, cosines).items())
-    return np.asarray((1 + np.tanh((total - HALF_SCORE_AT) / HALF_SCORE_AT)) / 2)
+    """For a pool that is not empty."""
+    return np.asarray(sum(WEIGHTS[name] * values for name, values in signs(query, pool, cosines).items()))
+
+
+def reranked(query: Query, ranked: Ranked, pool: Sequence[Candidate], reranker: Path) -> Ranked:
+    """The best few change places. None loses by it, so all stay ahead of the rest."""
+    best, openings = ranked[:RERANKED], {turn.number: turn.opening for turn in pool}
+
+    def as_read(turn: Candidate) -> str:
+        before = openings.get(turn.before[0], "")[-BEFORE_CHARACTERS:] if turn.before else ""
+        return f"{before} {turn.speaker or turn.origin}: {turn.opening}"
+
+    if not (logits := rerank(reranker, query.text, [as_read(turn) for turn, _ in best])):
+        return ranked
+    gains = [RERANKER_WEIGHT * (each - min(logits)) for each in logits]
+    best = [(turn, score + gain) for (turn, score), gain in zip(best, gains, strict=True)]
+    return sorted(best, key=lambda pair: -pair[1]) + ranked[RERANKED:]
+
+
+def between_0_and_1(score: float) -> float:
+    return (1 + math.tanh((score - HALF_SCORE_AT) / HALF_SCORE_AT)) / 2
 
 
 def signs(query: Query, pool: Sequence[Candidate], cosines: Mapping[int, float]) -> dict[str, Scores]:

@@ -13,13 +13,29 @@ from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from rich.progress import Progress
 
+from guards.errors import JarvisError
 from guards.hub import list_files
 
 NEEDED_FILES = ["*.json", "model*.safetensors", "vocab.txt"]
 OTHER_FORMATS = ["onnx/*", "openvino/*", "runs/*"]
+RESUME = "Run `jarvis setup` again to go on from here."
+
+
+def download_to(target: Path, repository: str, progress: Progress) -> None:
+    """`target` appears only when it is whole."""
+    download(repository, partial := target.with_suffix(".partial"), progress).rename(target)
+    shutil.rmtree(partial)
 
 
 def download(repository: str, folder: Path, progress: Progress) -> Path:
+    try:
+        return _download(repository, folder, progress)
+    except Exception as error:  # The hub's errors, httpx's and the disk's have no common base.
+        reason = " ".join(str(error).split())[:200].rstrip(".")
+        raise JarvisError(f"{repository} could not be downloaded: {reason}. {RESUME}") from error
+
+
+def _download(repository: str, folder: Path, progress: Progress) -> Path:
     """The hub's client would start an interrupted file afresh, and one has 5 GB."""
     disable_progress_bars()
     files = list_files(repository, NEEDED_FILES, OTHER_FORMATS)

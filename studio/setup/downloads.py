@@ -15,13 +15,13 @@ from guards.models.ollama import canonical
 from studio.ollama_server import OllamaServer, private_ollama
 from studio.settings import Settings
 from studio.setup import checkpoints, convert
+from studio.setup.checkpoints import RESUME
 from studio.setup.starters import STARTERS, Starter
 
 NO_ROUTE = re.compile(
     r"pull model manifest.*(?:dial tcp|no such host|timeout|refused|reset|tls|proxy|EOF|40[37]|50\d|Forbidden)",
     re.I,
 )
-RESUME = "Run `jarvis setup` again to go on from here."
 FAILURES = (ollama.ResponseError, httpx.HTTPError, ConnectionError)
 
 
@@ -73,11 +73,7 @@ class Downloads:
         folder = self._folder_for(starter)
         converted = folder / "model.gguf"
         if not converted.exists():
-            try:
-                checkpoint = checkpoints.download(starter.repository, folder, progress)
-            except Exception as error:
-                reason = " ".join(str(error).split())[:200].rstrip(".")
-                raise JarvisError(f"{starter.repository} could not be downloaded: {reason}. {RESUME}") from error
+            checkpoint = checkpoints.download(starter.repository, folder, progress)
             if not starter.needs_conversion:
                 # MiniLM is recognised only if 1_Pooling/config.json keeps its folder.
                 paths = filter(Path.is_file, checkpoint.rglob("*"))

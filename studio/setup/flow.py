@@ -15,6 +15,7 @@ from guards.errors import JarvisError, ModelError
 from guards.models.machine import GB, Machine
 from guards.models.probe import read_probes, write_probes
 from guards.models.settings import LARGE
+from memory.indexes import reranker
 from memory.indexes.languages import is_locale_english
 from nodes.routing.classifier import Classifier
 from persona.agents import load_agents
@@ -25,7 +26,7 @@ from studio.lock import DataLock, find_holder
 from studio.models import open_registry
 from studio.ollama_server import OllamaServer, private_ollama
 from studio.settings import load_settings, overriding_variable
-from studio.setup import install, permissions, proposal
+from studio.setup import checkpoints, install, permissions, proposal
 from studio.setup.downloads import DiskTooSmall, Downloads, LibraryUnreachable
 from studio.setup.progress import show_progress
 from studio.setup.starters import BACKBONE, OLD_BACKBONE, STARTERS
@@ -56,6 +57,7 @@ class Setup:
             self._get_ollama(server)
             self._get_sandbox()
             models = self._get_models(Downloads(server, self._settings))
+            self._get_reranker()
             self._settings = load_settings(self._home)
             asyncio.run(self._try_models(server, models))
         except ModelError:
@@ -103,6 +105,18 @@ class Setup:
         self._console.print(f"Commands and tests run in bubblewrap. JARVIS can put it in {prefix}, from conda-forge.")
         if self._agrees("Install it?") and (problem := install.from_conda_forge("bubblewrap", prefix)):
             self._console.print(f"It could not be installed: {problem}. Run `jarvis setup` again.", style="yellow")
+
+    def _get_reranker(self) -> None:
+        """Searches work without it, so a refusal or a failure doesn't end set-up."""
+        if not (folder := self._settings.reranker_folder) or folder.exists():
+            return
+        self._console.print(f"Searches find more with {reranker.REPOSITORY} (about 0.1 GB, from Hugging Face).")
+        if self._agrees("Download it?"):
+            try:
+                with show_progress(self._console, sized=True) as progress:
+                    checkpoints.download_to(folder, reranker.REPOSITORY, progress)
+            except JarvisError as error:
+                self._console.print(str(error), style="yellow")
 
     def _get_models(self, downloads: Downloads) -> dict[str, str]:
         source, total_bytes = self._settings.models.source, self._machine.memory().total_bytes

@@ -5,6 +5,7 @@ plain      requests that name their files, and the previews that they take
 services   research, browser, mail and MCP
 jobs       six long jobs, start to finish
 peers      the everyday tasks on deepagents or smolagents
+answers    questions on a long conversation, by JARVIS's memory or mem0's (needs --data)
 calls      tool calls, judged as BFCL does (needs --data)
 dates      spoken times for reminders (needs --data)
 routing    the router's first guess (needs --data)
@@ -24,7 +25,7 @@ from pathlib import Path
 from studio.telemetry import silence_telemetry
 
 MODULES = {"plain": "everyday", "services": "everyday", "jobs": "everyday"} | {
-    name: name for name in ("everyday", "peers", "calls", "dates", "routing")
+    name: name for name in ("everyday", "peers", "answers", "calls", "dates", "routing")
 }
 OTHERS = (
     "distillation first_token footprint locomo own_time recall_scale relations skills team voice_latency wake watcher"
@@ -38,7 +39,7 @@ def parse(arguments):
     )
     add = parser.add_argument
     add("name", metavar="NAME", choices=[*sorted(MODULES), *OTHERS])
-    add("--data", type=Path, metavar="FOLDER", help="Holds calls.jsonl, dates.jsonl and routing.jsonl.")
+    add("--data", type=Path, metavar="FOLDER", help="Holds calls.jsonl, dates.jsonl, routing.jsonl and locomo.")
     add("--host", metavar="URL", help="Your own Ollama. Without it, a starter model is set up.")
     add("--model", metavar="NAME", help="The chat model. The default is the starter.")
     add("--embedder", metavar="NAME", help="With --host. The default is the starter's, if the host has it.")
@@ -50,14 +51,14 @@ def parse(arguments):
     scripted("--relay", type=Path, metavar="FOLDER", help="Hand the prompts to `python -m tests.bench.relay FOLDER`.")
     scripted("--replay", type=Path, metavar="FILE", help="Play back the replies.json of a relay.")
     add("--parallel", type=positive, default=8, metavar="N", help="With --relay, how many tasks run at once.")
-    add("--peer", choices=("deepagents", "smolagents"), help="For peers.")
+    add("--peer", choices=("deepagents", "smolagents", "mem0"), help="For peers; mem0 is for answers.")
     add("--steps", type=positive, default=12, metavar="N", help="A peer's most model calls for one message.")
     add("--seconds", type=positive, default=600, metavar="N", help="A peer's time for one task.")
     add("--context", type=positive, default=16384, metavar="TOKENS", help="A peer's context window.")
     options = parser.parse_args(arguments)
     if (options.relay or options.replay) and options.name not in RELAYED:
         parser.error(f"--relay and --replay work only with {', '.join(RELAYED)}.")
-    if options.name == "peers" and not options.peer:
+    if options.name == "peers" and options.peer in (None, "mem0"):
         parser.error("peers needs --peer deepagents or --peer smolagents.")
     if options.embedder and not options.host:
         parser.error("--embedder needs --host.")

@@ -23,9 +23,9 @@ PEER = Path(__file__).with_name("peer")
 WARM_UP_SECONDS = 1800
 
 
-def install():
+def install(name="peers", wanted=PEER / "requirements.txt"):
     """The Python of an environment apart, so that the peers' pins never meet ours."""
-    folder, wanted = Path(model_cache(), "peers"), PEER / "requirements.txt"
+    folder = Path(model_cache(), name)
     python, stamp, uv = folder / "bin" / "python", folder / "installed", [sys.executable, "-m", "uv", "--quiet"]
     if not (python.exists() and stamp.exists() and stamp.read_text() == wanted.read_text()):
         print(f"Installing the peers into {folder}.", file=sys.stderr, flush=True)

@@ -9,6 +9,7 @@ from guards.labels import Label
 from memory.conversations import candidates
 from memory.conversations.episodes import Episodes, ImportedTurn
 from memory.conversations.transcript import MIGRATIONS, Message, Transcript
+from tests.rig.app import put
 from tests.rig.embedder import HashingEmbedder
 
 JANUARY = datetime(2027, 1, 10, 12, tzinfo=UTC)
@@ -158,3 +159,11 @@ async def test_the_end_of_a_long_turn_and_hindi_are_found(episodes):
     await episodes.add_imported([said("long", long), said("hindi", "मेरी परीक्षा शुक्रवार को है")])
     assert [turn.text for turn, _ in (await episodes.search("heron", 5)).hits] == [long]
     assert await ids(episodes, "परीक्षा कब है?") == ["hindi"]
+
+
+@pytest.mark.parametrize("files", [{}, {"config.json": "{}", "model.safetensors": "cut short"}])
+async def test_a_missing_or_damaged_reranker_leaves_the_order_as_it_is(database, tmp_path, embedder, clock, files):
+    put(tmp_path / "reranker", files)
+    async with Episodes.open(database, tmp_path / "index", embedder, clock, tmp_path / "reranker") as episodes:
+        await episodes.add_imported([said("a", "The lease"), said("b", "The lease ends in May")])
+        assert await ids(episodes, "lease ends") == ["b", "a"]

@@ -15,6 +15,7 @@ def model_cache():
 def set_up(folder, backbone=starters.TINY_BACKBONE, config=""):
     """A shell whose JARVIS runs its own Ollama, and what set-up printed."""
     shell = Shell(folder, JARVIS_CACHE=model_cache(), JARVIS_MODEL_SOURCE="huggingface", MODEL_RECEPTIONIST=backbone)
+    del shell.environment["JARVIS_RERANK"]
     shell.write_config(f"[models]\nprivate_ollama = true\n{config}")
     done = shell.run("setup", "--yes")
     assert done.returncode == 0, done.stderr

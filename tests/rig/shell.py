@@ -28,6 +28,7 @@ class Shell:
             "JARVIS_HOME": str(self.home.path),
             "JARVIS_PORT": "0",
             "JARVIS_CACHE": str(folder / "cache"),
+            "JARVIS_RERANK": "false",  # Or set-up would go to Hugging Face for it.
         }
         self.workspace = folder / "workspace"
         self.environment |= {"JARVIS_WORKSPACE": str(self.workspace), **variables}

@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 from guards.models import tokens
+from memory.indexes.reranker import rerank
 from persona.core import BUILT_IN_CORE
 from studio.home import Home
 from studio.ollama_server import OllamaServer
@@ -211,3 +212,13 @@ async def test_a_second_ollama_answers_by_either_interface_until_it_is_down(shel
             assert reply["model_used"] == TINY_BACKBONE and "The host native" in reply["notices"][0]
     finally:
         tower.stop()
+
+
+def test_set_up_gets_a_reranker_that_scores_as_its_model_card_does_and_leaves_other_scripts_alone(shell):
+    folder = load_settings(shell.home, shell.environment).reranker_folder
+    texts = [
+        "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.",
+        "Berlin is well known for its museums.",
+    ]
+    assert rerank(folder, "How many people live in Berlin?", texts) == pytest.approx([8.607, -4.320], abs=0.02)
+    assert rerank(folder, "बर्लिन में कितने लोग रहते हैं?", texts) is None

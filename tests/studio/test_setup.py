@@ -30,7 +30,7 @@ def set_up(home, ollama):
 
     def set_up(total_gb=16, yes=True, config=""):
         if not home.config.exists():
-            home.config.write_text(f'[models]\nhost = "{ollama.url}"\n{config}')
+            home.config.write_text(f'memory.rerank = false\n[models]\nhost = "{ollama.url}"\n{config}')
         Setup(home, PaperMachine(total_gb=total_gb, others_gb=4), yes=yes).run()
         return load_settings(home).models
 

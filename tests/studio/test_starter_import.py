@@ -145,5 +145,5 @@ def test_a_new_revision_replaces_what_was_downloaded(hub, progress, tmp_path):
 
 def test_a_listed_file_cannot_leave_the_folder(hub, progress, tmp_path):
     hub.files = {"../escaped.json": b"{}"}
-    with pytest.raises(ValueError, match="outside"):
+    with pytest.raises(JarvisError, match="outside"):
         checkpoints.download("a/b", tmp_path, progress)
