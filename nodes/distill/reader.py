@@ -18,7 +18,8 @@ from persona.agents import Agent
 MOST_FOUND, READING_TOKENS, WORDING_TOKENS, VERDICT_TOKENS = 6, 600, 500, 30
 Sentence = Annotated[str, Field(max_length=300)]
 Name = Annotated[str, Field(max_length=80)]
-Lasts = Literal["a day", "months", "years"]
+Matters = Literal["today only", "for months", "from now on"]
+"""Asked how long it lasts, a small model gives a day for a move or a new job."""
 
 
 class Link(BaseModel):
@@ -27,7 +28,7 @@ class Link(BaseModel):
     about: Literal["owner", "stranger"]
     relation: Name
     object: Name
-    lasts: Lasts
+    matters: Matters
 
 
 class NamedLink(BaseModel):
@@ -35,17 +36,17 @@ class NamedLink(BaseModel):
     name: Name
     relation: Name
     object: Name
-    lasts: Lasts
+    matters: Matters
 
 
 class Earnest(BaseModel):
-    tone: Literal["earnest"]
+    kind: Literal["real life"] = Field(alias="is")
     # Allowed an empty list, a small model gives one for many requests that hold a fact.
     reveals: list[Link | NamedLink] = Field(max_length=MOST_FOUND, json_schema_extra={"minItems": 1})
 
 
 class Unmeant(BaseModel):
-    tone: Literal["sarcasm", "pretence", "wishing"]
+    kind: Literal["irony", "fiction or game", "wishing"] = Field(alias="is")
 
 
 class Reading(RootModel[Earnest | Unmeant]):
@@ -80,7 +81,8 @@ class FactReader:
         asked = learning.message(text, () if await self.is_weak() else known, before)
         reading = (await self.registry.decide(self._asking(asked), Reading, READING_TOKENS)).root
         links = reading.reveals if isinstance(reading, Earnest) else []
-        return [await self._worded(asked, link) for link in links if link.lasts != "a day" and link.about != "stranger"]
+        lasting = (each for each in links if each.matters != "today only" and each.about != "stranger")
+        return [await self._worded(asked, each) for each in lasting]
 
     async def compare(self, earlier: str, later: str) -> Verdict:
         """A contradiction holds whichever is said first. If the model finds it only one way round, it is unsure."""

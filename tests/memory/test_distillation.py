@@ -78,7 +78,7 @@ async def test_what_is_kept_is_the_models_statement_if_its_quote_is_the_owners_a
         finding("nuts close my throat up", "owner|allergic to|nuts", "health", "I am allergic to nuts."),
         finding("I live in Atlantis", "owner|lives in|Atlantis"),
         finding("My password is hunter2", "owner|uses|hunter2", fact="I log in with hunter2"),
-        finding("Any snack ideas", "owner|wants|snack", lasts="a day"),
+        finding("Any snack ideas", "owner|wants|snack", matters="today only"),
         finding("I rule Mars", "stranger|rules|Mars"),
     ]
     await distil(app)
@@ -122,7 +122,7 @@ async def test_anothers_change_and_a_false_repeat_cost_no_fact(app, ollama, cloc
     assert await known(app) == ["I live in Pune", "Ana lives in Porto", "I speak Tamil", "I speak Zulu"]
 
 
-@pytest.mark.parametrize("reply", ['{"tone": "earnest", "reveals": [{"about": "I"}]}', "It is lasting, I think."])
+@pytest.mark.parametrize("reply", ['{"is": "real life", "reveals": [{"about": "I"}]}', "It is lasting, I think."])
 async def test_a_malformed_reading_leaves_the_turn_pending_and_the_rest_go_on(app, ollama, reply):
     await app.chat("I speak Tamil")
     await app.chat("I live in Pune")
@@ -214,5 +214,5 @@ async def test_a_line_of_the_wiki_is_read_with_no_new_turn(eager, app, clock, ho
 
 async def test_nothing_is_learned_from_what_the_model_finds_unmeant(app, ollama):
     await app.chat("I live in Narnia")
-    ollama.reader.readings["I live in Narnia"] = '{"tone": "pretence"}'
+    ollama.reader.readings["I live in Narnia"] = '{"is": "fiction or game"}'
     assert ((await distil(app))["turns"], await known(app)) == (1, [])

@@ -17,12 +17,12 @@ FORMS = {
 ENDINGS = (("live in|moved to", "live in|moved to"), ("use", "switched"))
 
 
-def finding(quote, link, area="other", fact=None, date=None, lasts="years"):
+def finding(quote, link, area="other", fact=None, date=None, matters="from now on"):
     """`link` is "subject|relation|object". Gives the link, and its wording."""
     subject, relation, value = link.split("|")
     about = {"about": subject} if subject in ("owner", "stranger") else {"about": "someone close", "name": subject}
     wording = {"quote": quote, "fact": fact or quote, "area": area, "date": date}
-    return about | {"relation": relation, "object": value, "lasts": lasts}, wording
+    return about | {"relation": relation, "object": value, "matters": matters}, wording
 
 
 def _in_words(link):
@@ -57,7 +57,7 @@ class ScriptedReader:
             return reading
         if stated:
             return json.dumps(next(words for link, words in reading if stated == _in_words(link)))
-        return json.dumps({"tone": "earnest", "reveals": [link for link, _ in reading]})
+        return json.dumps({"is": "real life", "reveals": [link for link, _ in reading]})
 
     def _verdict(self, first, second):
         """Asked the same the other way round, it repeats itself, unless `verdicts` has the later statement too."""
