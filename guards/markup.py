@@ -7,7 +7,7 @@ BLOCKS = "p div br hr li tr table h1 h2 h3 h4 h5 h6 blockquote pre dt dd section
 LINE_END = "\0"
 
 
-def text_of(markup: str, *, links: bool = False) -> str:
+def text_of(markup: str, *, links: bool = False, headings: bool = False) -> str:
     """A table's row is one line. This parser, unlike lxml, reads on past `</html>` and at any depth, as browsers do."""
     from bs4 import BeautifulSoup
 
@@ -18,11 +18,11 @@ def text_of(markup: str, *, links: bool = False) -> str:
         tag.string = tag.get_text().replace("\n", LINE_END)
     for tag in page.find_all(True):
         if tag.name in BLOCKS:
-            tag.insert(0, LINE_END)
+            tag.insert(0, LINE_END + "# " * (headings and tag.name[1:].isdigit()))
             tag.append(LINE_END)
         elif tag.name in ("td", "th") and tag.find_previous_sibling(("td", "th")):
             tag.insert(0, " | ")
         elif links and tag.name == "a" and re.match("https?:", address := str(tag.get("href"))):
             tag.append(f" <{address}>" * (address not in tag.get_text()))
     lines = (" ".join(line.split()) for line in page.get_text().split(LINE_END))
-    return "\n".join(line for line in lines if line.strip("| "))
+    return "\n".join(line for line in lines if line.strip("| " + "#" * headings))

@@ -40,6 +40,7 @@ def _host(entry: str) -> str:
 # A key with nothing after it is an empty list to a person, and null to YAML.
 Listed = BeforeValidator(lambda value: () if value is None else value)
 Folders = Annotated[tuple[Annotated[str, AfterValidator(_absolute)], ...], Listed]
+PathsOrNames = Annotated[tuple[Annotated[str, AfterValidator(_path_or_name)], ...], Listed]
 Count = Annotated[int, Field(ge=0, le=2, strict=True)]
 
 
@@ -54,7 +55,8 @@ class Policy(Strict):
     format: Literal[1] = 1
     read_write: Folders = ()
     read_only: Folders = ()
-    blocked: Annotated[tuple[Annotated[str, AfterValidator(_path_or_name)], ...], Listed] = ()
+    blocked: PathsOrNames = ()
+    not_indexed: PathsOrNames = ()
     allowed_domains: Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], Listed] = ()
     blocked_commands: Annotated[tuple[Annotated[str, Field(pattern=r"\S")], ...], Listed] = ()
     toolchains: Folders = ()

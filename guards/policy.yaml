@@ -11,6 +11,9 @@ read_only: []
 # JARVIS's own data, and the usual places for keys and credentials, are always blocked.
 blocked: []
 
+# Kept out of the index of your documents, though agents may read them. `jarvis documents exclude PATH` adds one.
+not_indexed: []
+
 # Sites that may be reached, each with its subdomains; "*" is every public one. An address on this machine or
 # your network has to be listed as a number, such as 192.168.1.20 or "127.0.0.1:8080".
 allowed_domains: []

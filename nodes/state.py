@@ -53,6 +53,8 @@ class Draft(TypedDict):
     """A change may have been wanted or claimed, so the owner is told if none was made."""
     unfinished: NotRequired[bool]
     """The job stopped at its budget."""
+    files: NotRequired[list[str]]
+    """Those that a weak model was shown, in place of what `prepare` found."""
 
 
 class Call(TypedDict):

@@ -12,7 +12,8 @@ USING_TOOLS = """\
 Using tools:
 - Change something only if the owner wants it done now: not if they took it back, mean it for later, or only report \
 another's wish. Check a condition before you act on it.
-- Never guess what a file, page or mail holds. Read it. Use query_table for sums and counts over a CSV file.
+- Never guess what a file, page or mail holds. Read it. If it lacks the answer, say so. Use query_table for sums and \
+counts over a table.
 - Make all the changes of one job together. The owner is asked wherever that is needed, so don't ask for leave.
 - Paths start at the workspace. If you lack a tool, use find_tools before you give up."""
 PRIVATE_PARTS = "If the answer may depend on the owner's files or on what they told you before, look with a tool."

@@ -24,7 +24,7 @@ ACTIONS = {
     "delete line": ("edit_file",),
     "delete file": ("delete_file",),
 }
-OPEN = "read web page"
+OPEN, PLOT, SUMMARIZE = "read web page", "plot chart", "summarize"
 # Each has one tool that does all of it, which is offered for nothing else. A weak model picks a name for any word
 # that it shares with the message, so these have no word in common use for other things.
 JOBS = {
@@ -35,6 +35,7 @@ JOBS = {
     RESCHEDULE: "change_reminder",
     "control routine": "control_routine",
     "standing rule": "add_instruction",
+    PLOT: "plot_table",
 }
 # Actions, and places to look, whose tool an agent may have to find first.
 ERRANDS = {
@@ -55,7 +56,7 @@ SOURCES = {
 }
 APP, CHAT, KNOWLEDGE = "app", "this chat", "general knowledge"
 # Once it has said "change", it needs a way back, or the schema turns these into an edit.
-TELLING = ("list", "read", "summarize", "explain", "calculate")
+TELLING = ("list", "read", SUMMARIZE, "explain", "calculate")
 ALL_ACTIONS = tuple(each for each in (*ACTIONS, *ERRANDS, *TELLING) if each not in (RESCHEDULE, MEND))
 ALL_SOURCES = (*SOURCES, APP, CHAT, KNOWLEDGE)
 GIVE_A_NAME = frozenset({RENAME, "move", "copy"})
@@ -68,6 +69,8 @@ TO_RESCHEDULE = "change the time of the existing reminder to {text}"
 TO_SORT = "sort all the files in {folder} into subfolders by type or date"
 TO_MEND = "fix a failing test, or the bug that makes it fail"
 TO_MATCH = "check the files in {folder} against {table}, and tell which are missing from it"
+TO_SUMMARIZE, TO_LOOK_UP = "give a summary of the whole of {file}", "look up one thing and tell them"
+SUMMARY = "Summarize it. The owner asked: {request}"
 TO_ANSWER = "answer some other question"
 TO_DO = {
     "translate": "translate a text",
@@ -76,6 +79,7 @@ TO_DO = {
     "git commit": "commit to Git",
     "control routine": "pause, resume or run a scheduled routine",
     "standing rule": "always behave differently from now on",
+    PLOT: "draw a chart or graph of a table",
 }
 # What else may be wanted, with its kind and actions.
 NO_JOB = {

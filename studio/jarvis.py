@@ -23,11 +23,11 @@ from guards.models.registry import Registry
 from guards.network import Resolver
 from guards.permission_log import PermissionLog
 from guards.undo.journal import Journal
+from memory.documents.index import DocumentIndex
 from memory.store import Memory
 from nodes.action.executor import ToolExecutor
 from nodes.action.steps import ActionSteps
 from nodes.agent.excerpts import ExcerptReader
-from nodes.agent.file_ranking import FileRanker
 from nodes.agent.prepare import PrepareStep
 from nodes.agent.screen import ScreenThinkStep
 from nodes.agent.think import ThinkStep
@@ -35,6 +35,7 @@ from nodes.agent.tool_ranking import ToolRanker
 from nodes.agent.toolset import Toolset
 from nodes.agent.warming import PromptCache
 from nodes.assistant.command import CommandStep
+from nodes.assistant.file_sources import FileSources
 from nodes.assistant.recall import RecallStep
 from nodes.assistant.record import RecordStep
 from nodes.assistant.review import ReviewStep
@@ -69,6 +70,8 @@ from studio.stores import Stores
 from studio.token import gateway_token
 from tools.browser.session import Browser
 from tools.context import Services
+from tools.documents.indexing import Indexer
+from tools.documents.library import Library
 from tools.jobs.parts import FinishedParts
 from tools.mail.calendar import Calendar
 from tools.mail.mailbox import Mailbox
@@ -145,6 +148,14 @@ class Jarvis:
         return open_screen(self.home, self.settings.screen, *parts, self.now)
 
     @cached_property
+    def library(self) -> Library:
+        return Library(DocumentIndex(self.home.indexes / "documents.db", self.registry.embedder))
+
+    @cached_property
+    def indexer(self) -> Indexer:
+        return Indexer(self.library.index, self.executor.load_guard, self.home.policy, self.registry.lanes)
+
+    @cached_property
     def services(self) -> Services:
         home, settings = self.home, self.settings
         web = Web(settings.web, self.resolver, partial(policy.set_listed, home.policy, "allowed_domains", listed=True))
@@ -153,6 +164,7 @@ class Jarvis:
             journal=Journal(home.undo, self.now),
             reminders=self.stores.reminders,
             memory=self.memory,
+            library=self.library,
             read_fact=self.learner.read_fact,
             profile=self.persona.profile,
             switch=self.switch,
@@ -214,9 +226,9 @@ class Jarvis:
         transcript, lead = self.stores.transcript, agents[TEAM_LEAD]
         members = {name: agent for name, agent in agents.items() if agent.routed or agent is lead}
         routing = self.stores.approvals, self.memory.progress, self.screen.suggestions, self.services.tone
-        reader = ExcerptReader(executor.load_guard, FileRanker(registry.embedder))
-        preparing = self.toolset, reader.ranker, registry, executor.load_guard, self.settings.web.place
-        review = ReviewStep(agents, executor.tools, self.toolset.off)
+        reader = ExcerptReader(executor.load_guard, self.library)
+        preparing = self.toolset, self.library, registry, executor.load_guard, self.settings.web.place
+        review = ReviewStep(agents, executor.tools, self.toolset.off, FileSources(self.library, executor.load_guard))
         steps = Steps(
             route=RouteStep(self.router, transcript, *routing, now),
             command=CommandStep(persona, self.status, now),
@@ -253,7 +265,7 @@ class Jarvis:
     @cached_property
     def eraser(self) -> Eraser:
         records = self.stores.approvals, self.stores.audit
-        check = partial(report_leftovers, self.home, self.stores.schedules)
+        check = partial(report_leftovers, self.home, self.stores.schedules, self.library, self.executor.load_guard)
         return Eraser(self.memory, self.conversations, self._saving_graph, *records, self.summarizer, check)
 
     @cached_property

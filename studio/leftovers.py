@@ -7,25 +7,42 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from guards.database import Database
+from guards.errors import JarvisError
+from guards.paths import GuardLoader
 from studio.home import Home
+from tools.documents.entries import Scope
+from tools.documents.library import Library
 from tools.jobs.parts import FinishedParts
-from tools.wording import listed
+from tools.wording import listed, some
 
+MOST_NAMED = 10
 GONE = "It is gone: I searched my data folder and found no trace."
 OUT_OF_REACH = "I can't reach your own files, or backups made before now."
 DEV_SERVER = "The dev server has a copy of its own, which `jarvis studio` wipes when it stops."
 OTHER_TALK = 'other messages or actions, which "forget everything about…" erases'
 
 
-async def report_leftovers(home: Home, unscrubbed: Sequence[Database], phrases: Sequence[str]) -> str:
+async def report_leftovers(
+    home: Home, unscrubbed: Sequence[Database], library: Library, load_guard: GuardLoader, phrases: Sequence[str]
+) -> str:
     for database in unscrubbed:
         await database.scrub()
     await FinishedParts(home.jobs).erase()
     await asyncio.to_thread(home.update_backup.unlink, missing_ok=True)  # It is packed, so grep can't read it.
     found = await asyncio.to_thread(_files_holding, home.path, phrases)
     places = sorted({place for path in found if (place := _place(home, path))})
+    places += await _in_documents(library, load_guard, phrases)
     opening = f"It is erased. Some of the same words remain in:\n{listed(places)}\n\n" if places else f"{GONE} "
     return opening + f"{DEV_SERVER} " * ("LANGGRAPH_API_URL" in os.environ) + OUT_OF_REACH
+
+
+async def _in_documents(library: Library, load_guard: GuardLoader, phrases: Sequence[str]) -> list[str]:
+    try:
+        scope = Scope(*await asyncio.to_thread(load_guard))
+        names = [f"`{scope.guard.show(each)}`" for each in await library.holding(scope, phrases)]
+    except JarvisError as error:
+        return [f"perhaps my index of your files, which I couldn't search: {error}"]
+    return [f"your {some(names, MOST_NAMED)}, and my index of your files until you take them out there"] * bool(names)
 
 
 def _files_holding(folder: Path, phrases: Sequence[str]) -> list[Path]:

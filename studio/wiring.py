@@ -53,8 +53,9 @@ async def open_jarvis(
         registry, ollama = await stack.enter_async_context(open_registry(home, settings, server, machine, departures))
         places = Places(home.ledger, home.indexes, home.wiki, home.days, settings.reranker_folder)
         memory = await stack.enter_async_context(open_memory(places, stores.messages, registry.embedder, now))
-        stack.push_async_callback(registry.lanes.stop)  # Before the stores that its jobs use are closed.
         jarvis = Jarvis(home, settings, stores, memory, registry, ollama, machine, resolver, now)
+        stack.push_async_callback(jarvis.library.index.close)
+        stack.push_async_callback(registry.lanes.stop)  # Before the stores that its jobs use are closed.
         await asyncio.to_thread(jarvis.assemble)
         stack.push_async_callback(jarvis.executor.mcp.close)
         stack.push_async_callback(jarvis.executor.services.browser.close)
@@ -63,7 +64,7 @@ async def open_jarvis(
             await jarvis.executor.permissions()
         jarvis.prompt_cache.expect()
         chores = (jarvis.events.deliver_reminders(), tend_journal(jarvis.executor), jarvis.schedule.run())
-        for chore in (_prepare_router(jarvis.router), jarvis.unattended.keep_running(), *chores):
+        for chore in (_prepare_router(jarvis.router), jarvis.unattended.keep_running(), jarvis.indexer.run(), *chores):
             stack.callback(asyncio.create_task(chore).cancel)
         await stack.enter_async_context(jarvis.screen.running(watching=settings.screen.watch))
         yield jarvis

@@ -28,6 +28,7 @@ from persona.instructions import Instructions
 from persona.tone import Tone
 from tools.browser.session import Browser
 from tools.desktop.operator import Desk
+from tools.documents.library import Library
 from tools.jobs.parts import FinishedParts
 from tools.long_results import LongResults
 from tools.mail.calendar import Calendar
@@ -63,6 +64,7 @@ class Services:
     journal: Journal
     reminders: Reminders
     memory: Memory
+    library: Library
     read_fact: Callable[[Fact], Awaitable[Outcome]]
     """Has the backbone set a given fact against what is known."""
     profile: Callable[[], str]

@@ -26,7 +26,7 @@ from tools import (
 )
 from tools.browser import steps as browsing
 from tools.desktop import steps
-from tools.files import arranging, reading, sorting, tables, writing
+from tools.files import arranging, charts, reading, searching, sorting, tables, writing
 from tools.jobs import applying, planning
 from tools.mail import agenda, messages
 from tools.tool import Tool
@@ -36,14 +36,17 @@ from tools.web import pages, search
 LATER_NAMES = ("query_table",)
 PREFIXED_NAMES = (
     "find_tools hand_over read_result allow_folder apply_to_each sort_files set_plan git_change list_changes "
-    "change_reminder snooze_reminder change_routine control_routine add_instruction list_instructions drop_instruction"
+    "change_reminder snooze_reminder change_routine control_routine add_instruction list_instructions drop_instruction "
+    "plot_table"
 ).split()
 
 
 def built_in_tools() -> dict[str, Tool]:
     modules = (
         reading,
+        searching,
         tables,
+        charts,
         writing,
         arranging,
         commands,

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,7 +54,13 @@ def word_scores(wanted: frozenset[str], texts: Sequence[frozenset[str]]) -> list
     """From 0 to 1, by the stems that each text shares with a query. A rare one counts for more."""
     shared = [wanted & each for each in texts]
     holders = Counter(word for words in shared for word in words)
-    scores = [sum(math.log(1 + len(texts) / holders[word]) for word in words) for words in shared]
+    rarity = {word: math.log(1 + len(texts) / count) for word, count in holders.items()}
+    return weighted_word_scores(shared, rarity, len(texts))
+
+
+def weighted_word_scores(shared: Sequence[frozenset[str]], rarity: Mapping[str, float], total: int) -> list[float]:
+    """The same, for some texts out of a `total`."""
+    scores = [sum(rarity[word] for word in words) for words in shared]
     # So that one shared word is not a perfect fit.
-    scale = max([*scores, 2 * math.log(2 + len(texts))])
+    scale = max([*scores, 2 * math.log(2 + total)])
     return [score / scale for score in scores]

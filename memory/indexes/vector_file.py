@@ -1,20 +1,15 @@
 """Vectors by number in a SQLite file, from which Chroma is filled without the embedder."""
 
-import asyncio
 import json
-import logging
 import sqlite3
-from collections.abc import Callable, Collection, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
-from guards.database import Database
-from guards.errors import StoreError
 from guards.models.embedding import Vectors
+from memory.indexes.disposable import DisposableDatabase
 
 NEW_EPOCH = "lower(hex(randomblob(8)))"
 MIGRATIONS = (
@@ -28,10 +23,6 @@ MIGRATIONS = (
     """,
 )
 AMONG = "number IN (SELECT value FROM json_each(?))"
-DISK_TROUBLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY")
-
-Result = TypeVar("Result")
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,18 +35,9 @@ class State:
     """Changes whenever a vector is removed, which makes any copy of the vectors stale."""
 
 
-class VectorFile:
-    """A file that is damaged or in another format is replaced by an empty one."""
-
+class VectorFile(DisposableDatabase):
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._database: Database | None = None
-        self._opened = AsyncExitStack()
-        self._in_use = asyncio.Lock()
-
-    async def close(self) -> None:
-        self._database = None
-        await self._opened.aclose()
+        super().__init__(path, MIGRATIONS)
 
     async def state(self) -> State:
         return await self._run(_state)
@@ -107,32 +89,6 @@ class VectorFile:
             connection.execute(f"UPDATE state SET model = ?, dimensions = 0, reached = 0, epoch = {NEW_EPOCH}", [model])
 
         await self._run(work)
-
-    async def scrub(self) -> None:
-        async with self._in_use:
-            await (await self._open()).scrub()
-
-    async def _run(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
-        async with self._in_use:
-            try:
-                return await (await self._open()).run(work)
-            except StoreError as error:
-                if getattr(error.__cause__, "sqlite_errorname", "").startswith(DISK_TROUBLE):
-                    raise
-            log.warning("%s is unreadable and will be rebuilt.", self._path)
-            await self.close()
-            await asyncio.to_thread(self._remove)
-            return await (await self._open()).run(work)
-
-    async def _open(self) -> Database:
-        if self._database is None:
-            await asyncio.to_thread(self._path.parent.mkdir, mode=0o700, parents=True, exist_ok=True)
-            self._database = await self._opened.enter_async_context(Database.open(self._path, MIGRATIONS))
-        return self._database
-
-    def _remove(self) -> None:
-        for suffix in ("-wal", "-shm", ""):
-            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
 
 
 def _state(connection: sqlite3.Connection) -> State:

@@ -13,26 +13,28 @@ from guards.errors import JarvisError
 from guards.labels import Label
 from guards.models.messages import Part, human, part_of, record_of, with_record
 from guards.paths import GuardLoader, PathGuard
+from memory.documents.index import Hit
 from nodes.action.naming import occurs_in
-from nodes.agent.file_ranking import PLAINLY_NEAR, Excerpt, FileRanker, best_passage
 from nodes.state import Passage
 from persona import prompts
+from tools.documents.entries import Scope
+from tools.documents.library import PLAINLY_NEAR, Library
+from tools.files.csv_reading import is_table
 from tools.files.documents import read_plain
 from tools.files.survey import survey
-from tools.files.tables import is_table, outline
+from tools.files.tables import outline
 
 MOST_EXCERPTS, SOURCE_CHARACTERS = 3, 2400
 TEST_FILES = ("test_*.py", "*_test.*", "*.test.*")
 HEADING = re.compile(r"^#+ |:$")
 
 
-def as_passage(found: Excerpt, *, with_rows: bool = False) -> Passage:
-    text = prompts.excerpt(found.name, found.text, whole=found.is_whole)
+def as_passage(found: Hit, guard: PathGuard, *, with_rows: bool = False) -> Passage:
+    text = prompts.excerpt(name := guard.show(found.path), found.text, whole=found.is_whole)
     if is_table(found.path) and not with_rows:
         with suppress(JarvisError, OSError):
-            text = prompts.excerpt(found.name, outline(found.path), whole=True)
-    marks = [Label.TOOL.value, Label.UNTRUSTED.value]
-    return Passage(text=text, part=Part.EXCERPT.value, labels=marks, path=found.name)
+            text = prompts.excerpt(name, outline(found.path), whole=True)
+    return Passage(text=text, part=Part.EXCERPT.value, labels=[Label.TOOL.value, Label.UNTRUSTED.value], path=name)
 
 
 def as_message(passage: Passage) -> BaseMessage:
@@ -84,22 +86,22 @@ class ExcerptReader:
     """Reads the files that a model picks from the map. It reaches only those that the map could have shown."""
 
     load_guard: GuardLoader
-    ranker: FileRanker
+    library: Library
     cwd: str = ""
 
     async def nearest(self, query: str) -> list[str]:
         """The name of the file that plainly fits, if one does."""
         with suppress(JarvisError):
-            guard, files = await self._survey()
-            ranked = await self.ranker.best(query, files, (), guard)
-            return [each.name for each, score in ranked[:1] if score >= PLAINLY_NEAR]
+            scope = Scope(*await asyncio.to_thread(self.load_guard, self.cwd))
+            hits = await self.library.search(scope, query, limit=1)
+            return [scope.guard.show(each.path) for each in hits if each.score >= PLAINLY_NEAR]
         return []
 
     async def in_folders_named(self, request: str) -> list[str]:
         with suppress(JarvisError):
-            guard, files = await self._survey()
+            scope, files = await self._survey()
             named = {folder for folder in {each.parent for each in files} if occurs_in(folder.name, request)}
-            return sorted(guard.show(each) for each in files if each.parent in named)
+            return sorted(scope.guard.show(each) for each in files if each.parent in named)
         return []
 
     async def in_folder(self, folder: str) -> list[str]:
@@ -112,35 +114,37 @@ class ExcerptReader:
     async def project_with_tests(self, request: str, picked: Collection[str]) -> str:
         """The one that the owner named or is in, or that holds a picked file."""
         with suppress(JarvisError):
-            guard, files = await self._survey()
-            return await asyncio.to_thread(_project_with_tests, guard, files, request, picked)
+            scope, files = await self._survey()
+            return await asyncio.to_thread(_project_with_tests, scope.guard, files, request, picked)
         return ""
 
     async def source_under_test(self, project: str, failure: str) -> list[BaseMessage]:
         """The file that best fits the tests' output, among those that it or a failing test names. Never a test."""
         with suppress(JarvisError):
-            guard, files = await self._survey()
-            top = guard.readable(project)
+            scope, files = await self._survey()
+            top = scope.guard.readable(project)
             sources = await asyncio.to_thread(_suspects, [each for each in files if each.is_relative_to(top)], failure)
-            for best, _ in await self.ranker.best(failure, sources, (), guard):
+            await self.library.catch_up(scope, sources, failure)
+            for best in await self.library.search(scope, failure, sources, 1):
                 text = (await asyncio.to_thread(read_plain, best.path)).text.strip()
                 whole = replace(best, text=text, is_whole=True) if len(text) <= SOURCE_CHARACTERS else best
-                return [as_message(as_passage(whole))]
+                return [as_message(as_passage(whole, scope.guard))]
         return []
 
-    async def _survey(self) -> tuple[PathGuard, list[Path]]:
+    async def _survey(self) -> tuple[Scope, list[Path]]:
         """No file, if the policy has reads confirmed."""
-        policy, guard = await asyncio.to_thread(self.load_guard, self.cwd)
-        return guard, [] if policy.confirmations.read else (await asyncio.to_thread(survey, guard)).files
+        scope = Scope(*await asyncio.to_thread(self.load_guard, self.cwd))
+        return scope, (await asyncio.to_thread(survey, scope.guard)).files if scope.roots else []
 
     async def __call__(self, names: Sequence[str], request: str, with_rows: bool) -> list[BaseMessage]:
         with suppress(JarvisError):
-            guard, files = await self._survey()
+            scope, files = await self._survey()
             ends = {_plain(Path(name).name) for name in names}
-            known = {guard.show(path): path for path in files if _plain(path.name) in ends}
-            wanted = filter(None, dict.fromkeys(meant_by(name, known) for name in names))
-            found = filter(None, (best_passage(request, known[name], name) for name in wanted))
-            return await asyncio.to_thread(list, (as_message(as_passage(each, with_rows=with_rows)) for each in found))
+            known = {scope.guard.show(path): path for path in files if _plain(path.name) in ends}
+            wanted = [known[name] for name in dict.fromkeys(meant_by(name, known) for name in names) if name]
+            found = await self.library.best_of_each(scope, request, wanted)
+            passages = (as_passage(each, scope.guard, with_rows=with_rows) for each in found)
+            return await asyncio.to_thread(list, map(as_message, passages))
         return []
 
 

@@ -20,7 +20,7 @@ from nodes.agent.excerpts import (
 )
 from nodes.agent.intent import Intent
 from persona import structured
-from tools.files.tables import is_table
+from tools.files.csv_reading import is_table
 
 MOST_OF_A_FOLDER, FOLDER_TOKENS = 20, 2000
 
@@ -69,7 +69,7 @@ async def _whole_folder(
 async def _chosen(
     intent: Intent, shown: dict[str, BaseMessage], request: str, read: ExcerptReader
 ) -> dict[str, BaseMessage]:
-    found, is_a_change = list(shown), intent.wants_a_change
+    found, is_a_change = list(shown), intent.wants_a_change and not intent.job_tools
     is_named = any(occurs_in(Path(name).name, request) for name in found)
     is_new = set(intent.actions) - {structured.OTHER} == {structured.NEW_FILE}
     picks = [] if is_named else intent.files

@@ -110,4 +110,6 @@ class Intent(BaseModel, populate_by_name=True):
 
     @property
     def needs_files(self) -> bool:
-        return self.kind in (structured.CHANGE, structured.QUESTION) and not self.job_tools
+        return self.kind in (structured.CHANGE, structured.QUESTION) and (
+            not self.job_tools or structured.PLOT in self.actions
+        )

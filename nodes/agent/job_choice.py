@@ -9,12 +9,12 @@ from langchain_core.messages import BaseMessage, ToolMessage
 
 from nodes.action.naming import occurs_in, share_a_word
 from nodes.agent import matching
-from nodes.agent.excerpts import MOST_EXCERPTS, ExcerptReader, excerpts_in
+from nodes.agent.excerpts import MOST_EXCERPTS, ExcerptReader, excerpts_in, is_whole
 from nodes.agent.intent import ALL_FILES, FILE_CHANGERS, Intent
 from nodes.agent.structured_prompt import object_of, split_history
 from persona import structured
+from tools.files.csv_reading import is_table
 from tools.files.sorting import sort_files
-from tools.files.tables import is_table
 from tools.jobs.applying import apply_to_each
 
 MOST_REMINDERS, MOST_FOLDERS, FILES_TO_SORT = 3, 2, 6
@@ -39,6 +39,8 @@ async def choices_for(
         typed = (each for each in excerpts_in(messages) if occurs_in(PurePath(each).name, request))
         folders = Counter(str(PurePath(each).parent) for each in at_hand)
         jobs |= await _matchings(intent, folders, [*intent.files, *typed], request, read)
+        if not jobs and (summary := await _summary(intent, request, read)):
+            return summary
     if intent.kind == structured.CHANGE and read:
         for folder in (each for each, count in folders.most_common(MOST_FOLDERS) if count >= FILES_TO_SORT):
             jobs[structured.TO_SORT.format(folder=folder)] = intent.as_job(structured.SORT, folder)
@@ -90,4 +92,16 @@ async def _matchings(
             if PurePath(folder) != PurePath(table).parent:
                 job = question.model_copy(update={"actions": [structured.MATCH], "target": folder, "files": [table]})
                 return {structured.TO_MATCH.format(folder=folder, table=table): job, structured.TO_ANSWER: question}
+    return {}
+
+
+async def _summary(intent: Intent, request: str, read: ExcerptReader) -> Choices:
+    """If a question is about one file, of which it would be shown only a passage."""
+    if intent.kind != structured.QUESTION or len(intent.files) != 1 or is_table(intent.files[0]):
+        return {}
+    for name, excerpt in excerpts_in(await read(intent.files, request, with_rows=False)).items():
+        if not is_whole(excerpt):
+            job = intent.model_copy(update={"actions": [structured.SUMMARIZE], "target": name})
+            asked = {} if intent.actions == job.actions else {structured.TO_LOOK_UP: intent}
+            return asked | {structured.TO_SUMMARIZE.format(file=name): job}
     return {}

@@ -20,8 +20,9 @@ from persona.agents import EVERYDAY_TOOLS, JOB_TOOLS
 from tools.browser.steps import browse, fill_field, follow_link, press_button, read_open_page
 from tools.commands import run_command
 from tools.files.arranging import delete_file
+from tools.files.csv_reading import is_table
 from tools.files.sorting import sort_files
-from tools.files.tables import is_table, query_table
+from tools.files.tables import query_table
 from tools.files.writing import append_file, edit_file
 from tools.git import git_change
 from tools.jobs.applying import apply_to_each

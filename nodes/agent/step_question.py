@@ -12,7 +12,7 @@ from nodes.agent.intent import Intent
 from nodes.agent.narrowing import Offer, results_in
 from nodes.agent.structured_prompt import MOST_CALLS, Function, calls_schema, is_common, step_schema
 from persona import structured
-from tools.files.tables import is_table
+from tools.files.csv_reading import is_table
 from tools.steering import find_tools
 from tools.tool import Tool
 

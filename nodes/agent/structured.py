@@ -120,6 +120,11 @@ class StructuredToolsModel(AsyncChatModel):
         """One that follows from the intent, if any does."""
         if query := tool_query(intent, messages, functions, {name: self.toolbox[name] for name in self.findable}):
             return calling(find_tools.name, query=query)
+        if intent.actions == [structured.SUMMARIZE] and intent.target and not results_in(messages):
+            request = next(each.text for each in messages if part_of(each) is Part.REQUEST)
+            instruction = structured.SUMMARY.format(request=tokens.clip(request, ASKED_TOKENS))
+            if any(each["name"] == apply_to_each.name for each in functions):
+                return calling(apply_to_each.name, instruction=instruction, path=intent.target, combine=True)
         if intent.actions not in ([structured.MEND], [structured.MATCH]) or not (read := self.read_excerpts):
             return {}
 
@@ -194,6 +199,7 @@ class StructuredToolsModel(AsyncChatModel):
         has_run = any(name in COMMANDS for name in (*dict(calls), *(each.name for each in results_in(messages))))
         choice = {
             "intent": intent.model_dump(),
+            "files": list(excerpts_in(messages)),
             "wants_a_change": intent.wants_a_change and (intent.only_changes_files or not has_run),
             # Asked to go on after a change, a weak model makes another, or tells of one that it never made.
             "is_last": (any(map(only_changes, tools)) or any(name in intent.job_tools for name, _ in calls))

@@ -124,6 +124,7 @@ class ThinkStep:
             reply.draft["undone"] = True
         if choice := choice_of(answer):
             reply.draft["undone"] = choice["wants_a_change"]
+            reply.draft["files"] = choice["files"]
         if not answer.tool_calls:
             return {}
         reply.withdraw()

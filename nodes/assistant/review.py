@@ -1,6 +1,6 @@
 """The step that holds a reply to the record: what was not done, and where an answer came from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +9,7 @@ from langgraph.types import Command
 from guards.risk import Risk
 from nodes import window
 from nodes.assistant.citations import sources_line, unfounded_addresses
+from nodes.assistant.file_sources import FileSources, Source
 from nodes.reply import ReplyBuffer
 from nodes.routing.classifier import ONE_AGENT_MAX
 from nodes.state import Route, State, Update
@@ -25,13 +26,14 @@ class ReviewStep:
     agents: Mapping[str, Agent]
     tools: Mapping[str, Tool]
     off: Mapping[Service, str]
+    file_sources: FileSources
 
     async def __call__(self, state: State) -> Command[Literal["recall", "record"]]:
         if route := self._handed_over(state):
             return Command(goto="recall", update={"route": route})
-        return Command(goto="record", update=self.checked(state))
+        return Command(goto="record", update=self.checked(state, await self.file_sources(state)))
 
-    def checked(self, state: State) -> Update:
+    def checked(self, state: State, files: Sequence[Source] = ()) -> Update:
         """The model's sentences stay as they are. What the record knows better is added."""
         reply, actions = ReplyBuffer(state["draft"], state.get("told", [])), state["actions"]
         reply.shown = text = reply.draft["text"]
@@ -54,7 +56,7 @@ class ReviewStep:
             reply.notice(f"The last step, {actions[-1]['tool']}, failed.")
         if addresses := unfounded_addresses(text, state):
             reply.notice(f"Nothing that I read gave the address {addresses[0][:100]}, so it may be made up.")
-        if sources := sources_line(text, actions, spoken=window.is_spoken(state["messages"][-1])):
+        if sources := sources_line(text, actions, files, spoken=window.is_spoken(state["messages"][-1])):
             reply.text(f"\n\n{sources}")
         return reply.update()
 

@@ -15,12 +15,13 @@ from guards import phrases
 from guards.errors import BadInput, JarvisError, suggest
 from studio.cli import clipboard, mentions, views
 from studio.cli.output import Exit, complain, printable, remark, say
-from studio.cli.reply import converse, exit_code, show_text
+from studio.cli.reply import converse, current_folder, exit_code, show_text
 from studio.cli.routines import review_questions
 from studio.client import Client, conversation_path
 from studio.setup.starters import OLD_BACKBONE, UPGRADE_NOTE
 
 SLASH_COMMAND = re.compile(r"(/[a-z]+)(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)
+CITED = re.compile(r"^\[(\d+)\] (`+) ?(.+?) ?\2(?!`)", re.MULTILINE)
 MESSAGES_RECAPPED = 4
 NOTHING_YET = "Nothing has been said yet. Ask something first."
 AUTO = "auto"
@@ -45,6 +46,7 @@ class Chat:
             "/undo": ("Undo the last change. Also: /undo list, /undo job N, /undo *.mp3", self._undo),
             "/retry": ("Send your last message again", self._retry),
             "/copy": ("Copy the last reply", self._copy),
+            "/open": ("Open a file that the last reply cites: /open, /open 2", self._open),
             "/model": ("List the models, or choose one for this chat: /model NAME, /model auto", self._choose_model),
             "/replay": ("Show how the last reply was made", self._replay),
             "/approve": ("Answer what a routine is waiting for", lambda _: review_questions(client)),
@@ -148,15 +150,21 @@ class Chat:
         return self._send(*self._last_sent)
 
     def _copy(self, _: str) -> None:
+        remark("Copied." if clipboard.copy(printable(self._last_reply())) else "I asked your terminal to copy it.")
+
+    def _open(self, number: str) -> None:
+        if not (cited := {each[1]: each[3] for each in CITED.finditer(self._last_reply())}):
+            raise BadInput("The last reply cites no file. Look for one with `jarvis documents search`.")
+        if not (path := cited.get(number or min(cited))):
+            raise BadInput(f"No file has the number {number}. Choose {' or '.join(cited)}.")
+        remark(self._client.post("/documents/open", file=path, cwd=current_folder())["message"])
+
+    def _last_reply(self) -> str:
         self._require_a_conversation()
-        replies = [
-            each
-            for each in self._client.conversation(self._thread_id)["messages"]
-            if each["origin"] in ("model", "tool")
-        ]
-        if not replies:
+        messages = self._client.conversation(self._thread_id)["messages"]
+        if not (replies := [each["text"] for each in messages if each["origin"] in ("model", "tool")]):
             raise BadInput(NOTHING_YET)
-        remark("Copied." if clipboard.copy(printable(replies[-1]["text"])) else "I asked your terminal to copy it.")
+        return str(replies[-1])
 
     def _choose_model(self, name: str) -> None:
         models = self._client.get("/models")["models"]

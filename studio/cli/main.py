@@ -6,7 +6,20 @@ import sys
 import typer
 
 from guards.errors import BadInput, JarvisError, file_trouble
-from studio.cli import actions, conversations, mcp, memory, routines, running, screen, services, talking, upkeep, voice
+from studio.cli import (
+    actions,
+    conversations,
+    documents,
+    mcp,
+    memory,
+    routines,
+    running,
+    screen,
+    services,
+    talking,
+    upkeep,
+    voice,
+)
 from studio.cli.output import Exit, complain
 from studio.telemetry import silence_telemetry
 
@@ -27,6 +40,7 @@ def build() -> typer.Typer:
     app.add_typer(mcp.mcp(), name="mcp")
     app.add_typer(conversations.threads(), name="threads")
     app.add_typer(memory.memory(), name="memory")
+    app.add_typer(documents.documents(), name="documents")
     app.add_typer(voice.voice(), name="voice")
     app.add_typer(screen.screen(), name="screen")
     app.add_typer(upkeep.service(), name="service")

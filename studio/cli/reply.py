@@ -51,11 +51,16 @@ def show_text(text: str) -> None:
         display.show(text)
 
 
+def current_folder() -> str:
+    with suppress(OSError):  # It may have been removed.
+        return os.fsencode(Path.cwd()).decode(errors="replace")
+    return ""
+
+
 def stream(client: Client, **body: Any) -> Generator[tuple[str, Reply], None, None]:
     # The daemon may have been started online from another shell.
     offline = os.environ.get("OPERATION_MODE") == "offline" and client.get("/status")["mode"] == "online"
-    with suppress(OSError):  # The folder may have been removed.
-        body["cwd"] = os.fsencode(Path.cwd()).decode(errors="replace")
+    body |= {"cwd": cwd} if (cwd := current_folder()) else {}
     return client.stream("/chat/stream", **body, mode_override="offline" if offline else None)
 
 

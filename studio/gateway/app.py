@@ -12,6 +12,7 @@ from studio.gateway import (
     chat,
     console,
     conversations,
+    documents,
     memory,
     openai,
     screen,
@@ -37,7 +38,8 @@ def create_app(shut_down: Callable[[], None], *, dev_server: bool = False) -> Fa
     )
     app.state.shut_down, app.state.tickets = shut_down, Tickets()
     app.state.is_dev_server, app.state.restarts = dev_server, False
-    for module in (chat, actions, conversations, memory, voice, screen, skills, settings, system, openai, console):
+    modules = chat, actions, conversations, memory, documents, voice, screen, skills, settings, system, openai, console
+    for module in modules:
         app.include_router(module.routes)
     add_error_handlers(app)
     app.add_middleware(Access, dev_server=dev_server)

@@ -29,7 +29,7 @@ class SettingBody(Body):
 
 
 class EntryBody(Body):
-    list: Literal["read_write", "read_only", "blocked", "allowed_domains", "blocked_commands"]
+    list: Literal["read_write", "read_only", "blocked", "not_indexed", "allowed_domains", "blocked_commands"]
     entry: Annotated[Short, Field(min_length=1, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
     listed: bool = True
 

@@ -6,6 +6,8 @@ services   research, browser, mail and MCP
 jobs       six long jobs, start to finish
 peers      the everyday tasks on deepagents or smolagents
 answers    questions on a long conversation, by JARVIS's memory or mem0's (needs --data)
+documents  questions on a folder of mixed documents
+tables     questions on CSV files (needs --data)
 calls      tool calls, judged as BFCL does (needs --data)
 dates      spoken times for reminders (needs --data)
 routing    the router's first guess (needs --data)
@@ -25,10 +27,11 @@ from pathlib import Path
 from studio.telemetry import silence_telemetry
 
 MODULES = {"plain": "everyday", "services": "everyday", "jobs": "everyday"} | {
-    name: name for name in ("everyday", "peers", "answers", "calls", "dates", "routing")
+    name: name for name in ("everyday", "peers", "answers", "documents", "tables", "calls", "dates", "routing")
 }
 OTHERS = (
-    "distillation first_token footprint locomo own_time recall_scale relations skills team voice_latency wake watcher"
+    "distillation documents_scale first_token footprint locomo own_time recall_scale relations skills team "
+    "voice_latency wake watcher"
 ).split()
 RELAYED = ("everyday", "plain", "services")
 
@@ -39,12 +42,13 @@ def parse(arguments):
     )
     add = parser.add_argument
     add("name", metavar="NAME", choices=[*sorted(MODULES), *OTHERS])
-    add("--data", type=Path, metavar="FOLDER", help="Holds calls.jsonl, dates.jsonl, routing.jsonl and locomo.")
+    add("--data", type=Path, metavar="FOLDER", help="Holds calls.jsonl, dates.jsonl, routing.jsonl, tables, locomo.")
     add("--host", metavar="URL", help="Your own Ollama. Without it, a starter model is set up.")
     add("--model", metavar="NAME", help="The chat model. The default is the starter.")
     add("--embedder", metavar="NAME", help="With --host. The default is the starter's, if the host has it.")
     add("--tasks", type=Path, metavar="FILE", help="Another set of tasks.")
     add("--only", metavar="LIST", help="Numbers, ranges or kinds, such as 1,4-6,retraction.")
+    add("--search-only", action="store_true", help="For documents: ask no chat model.")
     add("--log", type=Path, metavar="FILE", help="Write every prompt and answer here.")
     add("--set", action="append", default=[], metavar="KEY=TOML", help="A setting, such as models.context_tokens=4096.")
     scripted = parser.add_mutually_exclusive_group().add_argument

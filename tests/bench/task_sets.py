@@ -29,8 +29,8 @@ def read_tasks(path, only=None):
     return chosen([task | {"files": shared | task.get("files", {})} for task in document["task"]], only)
 
 
-def read_rows(options):
-    name = f"{options.name}.jsonl"
+def read_rows(options, name=None):
+    name = name or f"{options.name}.jsonl"
     if not options.data:
         sys.exit(f"{options.name} needs --data FOLDER, where the folder holds {name}.")
     try:

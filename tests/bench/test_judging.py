@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from tests.bench.bfcl import as_json_schema, is_accepted
 from tests.bench.judge import State, claim_in, files_in, is_done, lay_out
 from tests.bench.session import Turn
+from tests.bench.tables import is_right
 from tests.bench.task_sets import FOLDER, chosen, read_tasks
 
 MOVE = {"has": {"box/a.txt": ["one"]}, "gone": ["a.txt"]}
@@ -94,3 +95,19 @@ def test_no_task_is_done_by_silence_if_it_wants_a_change_to_files(workspace, pat
             state = State(files_in(workspace))
             done += [task["number"]] * is_done(task, state, state, "", workspace)
     assert not done
+
+
+@pytest.mark.parametrize(
+    ("reply", "answers", "is_it"),
+    [
+        ("Two of them, in 1999.", ["2"], True),
+        ("2, or perhaps 3.", ["2"], False),
+        ("It is 12.", ["2"], False),
+        ("About 1,200.0", ["1200"], True),
+        ("Muller beat Ana.", ["Müller"], True),
+        ("Müller and Bo.", ["Müller"], False),
+    ],
+)
+def test_an_answer_on_a_table_may_have_no_rival(reply, answers, is_it):
+    rows = [["who"], ["Müller"], ["Ana"], ["Bo"]]
+    assert is_right(reply, "who beat Ana in 1999?", answers, rows) == is_it

@@ -7,6 +7,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from tests.rig.app import eventually, put
+from tests.rig.papers import opener
 from tests.rig.servers import Say, call
 from tests.rig.shell import wait_until
 from tools.browser.session import find_chromium
@@ -187,3 +188,13 @@ def test_the_command_gives_an_address_and_a_restart_applies_a_setting(shell):
         before = http.post("/control/restart").raise_for_status() and shell.holder
     wait_until(lambda: "Captain" in shell.run("ask", "what time is it").stdout)
     assert shell.holder == before
+
+
+async def test_a_cited_file_is_opened_by_a_click(page, ollama, workspace, tmp_path, monkeypatch):
+    put(workspace, {"my lease.txt": "The notice period is 47 days."})
+    opened = opener(tmp_path, monkeypatch)
+    ollama.say("It is 47 days.")
+    await ask(page, "what is the notice period?")
+    await page.get_by_role("button", name="my lease.txt").click()
+    await expect(page.get_by_text("Opened my lease.txt.")).to_be_visible()
+    assert opened() == [str(workspace / "my lease.txt")]

@@ -4,6 +4,7 @@ import base64
 import threading
 
 from tests.rig.app import contents, prompt_text, put
+from tests.rig.papers import opener
 from tests.rig.servers import Say, call
 from tests.rig.shell import wait_until
 from tests.rig.terminal import Terminal
@@ -109,3 +110,18 @@ def test_a_failed_command_is_shown_and_an_unfinished_job_has_its_own_exit_code(s
     assert stopped.returncode == 4 and "✗ cat missing.txt" in stopped.stderr and "No such file" in stopped.stderr
     done = shell.run("ask", "--thread", "last", "go on")
     assert done.stdout.strip() == "It is not there."
+
+
+def test_a_cited_file_is_opened(shell, ollama, tmp_path, monkeypatch):
+    put(shell.folder / "workspace", {"my lease.txt": "The notice period is 47 days."})
+    opened = opener(tmp_path, monkeypatch)
+    shell.environment["PATH"] = f"{tmp_path}/opener:{shell.environment['PATH']}"
+    ollama.say("It is 47 days.")
+    with Terminal(shell) as terminal:
+        terminal.types("what is the notice period?\r")
+        terminal.sees("[1] my lease.txt")
+        terminal.types("/open 2\r")
+        terminal.sees("Choose 1.")
+        terminal.types("/open\r")
+        terminal.sees("Opened my lease.txt.")
+    assert opened() == [str(shell.folder / "workspace" / "my lease.txt")]

@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from guards.errors import BadInput
-from tools.documents.reading import LOCKED
+from tools.documents.reading import LOCKED, UNREAD_SCANS
 from tools.documents.scans import Scanner
 from tools.wording import some
 
@@ -36,7 +36,7 @@ def pdf_text(data: bytes, scanner: Scanner) -> str:
                     text = scanner.read(page.render(SCAN_PIXELS / max(page.get_size())).to_pil()) or text
             lines += [*[f"# Page {number}"] * (len(document) > 1), text, *_annotations(page, document)]
             page.close()
-    lines += [f"[Scanned pages that were not read: {some(unread, 20)}. {scanner.obstacle()}]"] * bool(unread)
+    lines += [f"{UNREAD_SCANS}{some(unread, 20)}. {scanner.obstacle()}]"] * bool(unread)
     return "\n".join(filter(None, lines))
 
 

@@ -4,41 +4,51 @@ import json
 import select
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
+from importlib.util import find_spec
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import psutil
 
-from guards.errors import BadInput, TooLarge
+from guards.errors import BadInput, JarvisError, TooLarge
 
 WORKBOOKS = frozenset(".xls .xlsx .xlsm .xlsb .ods".split())
-DOCUMENTS = WORKBOOKS | set(".pdf .doc .docx .docm .ppt .pptx .pptm .ppsx .odt .odp .rtf .epub .eml".split())
+SLIDES = frozenset(".ppt .pptx .pptm .ppsx .odp".split())
+DOCUMENTS = WORKBOOKS | SLIDES | set(".pdf .doc .docx .docm .odt .rtf .epub .eml".split())
 PICTURES = frozenset(".png .jpg .jpeg .webp .bmp .tif .tiff".split())
 PARSING_SECONDS, SCAN_SECONDS, LOOK_SECONDS = 30.0, 60.0, 0.05
 MOST_MEMORY_BYTES = 1024**3
+UNREAD_SCANS = "[Scanned pages that were not read: "
 LOCKED = "is locked with a password. Save a copy without one."
 
 Worker = subprocess.Popen[bytes]
+Abandon = threading.Event | None
+"""Set when the text is no longer wanted."""
 _idle = SimpleQueue[Worker]()
 
 
-def document_text(data: bytes, suffix: str, name: str, *, scans: bool = False) -> str:
+def has_ocr() -> bool:
+    return bool(find_spec("rapidocr"))
+
+
+def document_text(data: bytes, suffix: str, name: str, *, scans: bool = False, abandon: Abandon = None) -> str:
     """Scanned pages take seconds each, so without `scans` they are only named."""
-    return str(_parsed("text", data, suffix, name, SCAN_SECONDS * scans))
+    return str(_parsed("text", data, suffix, name, SCAN_SECONDS * scans, abandon))
 
 
 def workbook_sheets(data: bytes, name: str) -> dict[str, list[list[str]]]:
-    return dict(_parsed("sheets", data, "", name, 0))
+    return dict(_parsed("sheets", data, "", name, 0, None))
 
 
-def _parsed(wanted: str, data: bytes, suffix: str, name: str, scan_seconds: float) -> Any:
+def _parsed(wanted: str, data: bytes, suffix: str, name: str, scan_seconds: float, abandon: Abandon) -> Any:
     request = json.dumps([wanted, len(data), suffix.lower(), scan_seconds]).encode() + b"\n" + data
     reply = None
     with suppress(Empty):  # An idle worker may have ended meanwhile.
-        reply = _ask(_idle.get_nowait(), request, name, PARSING_SECONDS + scan_seconds)
-    if not (reply := reply or _ask(_started(), request, name, PARSING_SECONDS + scan_seconds)):
+        reply = _ask(_idle.get_nowait(), request, name, PARSING_SECONDS + scan_seconds, abandon)
+    if not (reply := reply or _ask(_started(), request, name, PARSING_SECONDS + scan_seconds, abandon)):
         raise BadInput(f"{name} is damaged, and made its reader crash. Open it in its own program, and save it again.")
     content, problem = reply
     if problem:
@@ -51,7 +61,7 @@ def _started() -> Worker:
     return subprocess.Popen(command, stdin=pipe, stdout=pipe)
 
 
-def _ask(worker: Worker, request: bytes, name: str, seconds: float) -> list[Any] | None:
+def _ask(worker: Worker, request: bytes, name: str, seconds: float, abandon: Abandon) -> list[Any] | None:
     """None if the worker died."""
     assert worker.stdin and worker.stdout
     deadline, reply = time.monotonic() + seconds, None
@@ -61,6 +71,8 @@ def _ask(worker: Worker, request: bytes, name: str, seconds: float) -> list[Any]
             worker.stdin.flush()
             # macOS doesn't enforce a limit on a process's memory, so it is watched.
             while not select.select([worker.stdout], [], [], LOOK_SECONDS)[0]:
+                if abandon and abandon.is_set():
+                    raise JarvisError(f"{name} was left unread.")
                 if time.monotonic() > deadline or psutil.Process(worker.pid).memory_info().rss > MOST_MEMORY_BYTES:
                     raise TooLarge(f"{name} takes too much time or memory to read. Split it.")
             reply = list(json.loads(worker.stdout.readline()))

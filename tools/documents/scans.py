@@ -1,10 +1,10 @@
 """The text in scans and photos, by the OCR that reads the screen."""
 
 import time
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from guards.errors import BadInput
+from tools.documents.reading import has_ocr
 from vision.ocr import Ocr, as_text
 from vision.scene import Box, Shot
 
@@ -20,7 +20,7 @@ class Scanner:
 
     def obstacle(self) -> str:
         """Why nothing more can be read, if so."""
-        if not find_spec("rapidocr"):
+        if not has_ocr():
             return "Reading them needs the screen extra, which `jarvis screen describe` installs."
         if not self._seconds:
             return "They are read when the file is opened by its name."

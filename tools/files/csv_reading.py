@@ -46,6 +46,10 @@ class Table:
     notes: list[str]
 
 
+def is_table(path: Path | str) -> bool:
+    return Path(path).suffix.lower() in (".csv", ".tsv", *WORKBOOKS)
+
+
 def read_table(path: Path) -> Table:
     return next(iter(read_tables(path).values()))
 

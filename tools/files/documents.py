@@ -4,7 +4,7 @@ from pathlib import Path
 
 from guards.errors import BadInput, TooLarge
 from guards.text import Text
-from tools.documents.reading import DOCUMENTS, PICTURES, document_text, workbook_sheets
+from tools.documents.reading import DOCUMENTS, PICTURES, Abandon, document_text, workbook_sheets
 from tools.wording import size
 
 MAX_BYTES, MAX_DOCUMENT_BYTES = 20 * 1024**2, 100 * 1024**2
@@ -22,11 +22,12 @@ def is_parsed(path: Path, *, scans: bool = False) -> bool:
     return path.suffix.lower() in DOCUMENTS or (scans and path.suffix.lower() in PICTURES)
 
 
-def read_any(path: Path, *, scans: bool = False) -> str:
+def read_any(path: Path, *, scans: bool = False, abandon: Abandon = None) -> str:
     """With `scans`, also the words in photos and scanned pages."""
     if not is_parsed(path, scans=scans):
         return read_plain(path).text
-    text = document_text(_bytes_of(path, MAX_DOCUMENT_BYTES, "Split it."), path.suffix, path.name, scans=scans)
+    data = _bytes_of(path, MAX_DOCUMENT_BYTES, "Split it.")
+    text = document_text(data, path.suffix, path.name, scans=scans, abandon=abandon)
     return text if text.strip() else "(It has no text.)"
 
 

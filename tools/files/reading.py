@@ -1,34 +1,24 @@
 """Looking at files."""
 
-import fnmatch
 import math
-import mimetypes
 import os
-import time
-from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
 from guards.errors import JarvisError
 from guards.models import tokens
-from guards.paths import PathGuard, walk
 from guards.risk import Risk
-from guards.spelling import folded_text
 from tools.arguments import FilesToRead, Folder
 from tools.context import Context
 from tools.files.documents import is_parsed, read_any, read_plain
-from tools.files.survey import CLUTTER
 from tools.tool import Plan, tool
 from tools.wording import amount, size, some
 
 HERE = Path()
 PAGE_TOKENS = 1200
 ENTRIES_A_PAGE = 50
-MOST_HITS_IN_A_FILE = 3
-MOST_HITS, HIT_CHARACTERS = 40, 160
+MOST_NAMED = 40
 LONG_LINE = 10 * PAGE_TOKENS
-MEDIA = ("image/", "audio/", "video/", "font/")
-SEARCH_SECONDS = 20
 
 
 @tool(Risk.READ)
@@ -65,30 +55,6 @@ def list_files(context: Context, path: Folder = HERE, page: int = 1) -> Plan:
 
 
 @tool(Risk.READ, untrusted=True)
-def search_files(context: Context, query: str, path: Folder = HERE) -> Plan:
-    """Find files by a word of their name or text, or by a pattern such as *.pdf."""
-
-    def act() -> str:
-        hits, unread, deadline = list[str](), list[str](), time.monotonic() + SEARCH_SECONDS
-        for each in visible_under(context.paths, path):
-            if len(hits) >= MOST_HITS or time.monotonic() > deadline or context.abandon.is_set():
-                return "\n".join(
-                    [*hits, f"I stopped looking at {context.paths.show(each)}. Narrow the search to see more."]
-                )
-            try:
-                hits += _hits(each, folded_text(query), context.paths.show(each))
-                is_unread = each.name in CLUTTER
-            except (JarvisError, OSError):
-                is_unread = not (mimetypes.guess_type(each.name)[0] or "").startswith(MEDIA)
-            unread += [context.paths.show(each)] * is_unread
-        found = [f"Found for '{query}':", *hits] if hits else [f"No file is named or contains '{query}'."]
-        gap = f"[I didn't look inside: {some(unread, MOST_HITS_IN_A_FILE)}. A folder is searched if you give its path.]"
-        return "\n".join([*found, *[gap] * bool(unread)])
-
-    return Plan(f"Search {context.paths.show(path)} for {query!r}", act)
-
-
-@tool(Risk.READ, untrusted=True)
 def read_file(context: Context, path: FilesToRead, start_line: int = 1) -> Plan:
     """Read a text file, document or photo, or several: a list, or a pattern such as bills/*.txt."""
     names = {each: context.paths.show(each) for each in path}
@@ -102,7 +68,7 @@ def read_file(context: Context, path: FilesToRead, start_line: int = 1) -> Plan:
     def act() -> str:
         return "\n\n".join(map(one_of_several, path)) if path[1:] else _page_of(path[0], names[path[0]], start_line)
 
-    return Plan(f"Read {some(list(names.values()), MOST_HITS)}", act)
+    return Plan(f"Read {some(list(names.values()), MOST_NAMED)}", act)
 
 
 def _page_of(path: Path, name: str, start_line: int) -> str:
@@ -117,27 +83,3 @@ def _page_of(path: Path, name: str, start_line: int) -> str:
             return "\n".join([*page, f"[It goes on. Read more with start_line={number}.]"])
         page.append(line)
     return "\n".join(page)
-
-
-def visible_under(paths: PathGuard, top: Path) -> Iterator[Path]:
-    """No link is followed, so all of it is as readable as its folder, unless it is blocked."""
-    return (each for each in walk(top, CLUTTER, paths.blocked.hold) if each != top)
-
-
-def _hits(path: Path, query: str, shown: str) -> list[str]:
-    name, place = folded_text(path.name), folded_text(shown)
-    if "*" in query:
-        return [shown] * fnmatch.fnmatchcase(name, query)
-    if query in name or place.endswith(f"/{query}") or place == query:
-        return [shown]
-    if not path.is_file() or path.is_symlink():
-        return []
-    lines = enumerate(read_any(path).splitlines(), start=1)
-    hits = [(number, line.strip()) for number, line in lines if query in folded_text(line)]
-    told = [f"{shown}, line {number}: {_around(query, line)}" for number, line in hits[:MOST_HITS_IN_A_FILE]]
-    return told + [f"{shown}: {len(hits) - len(told):,} more. Read it for all."] * (len(hits) > len(told))
-
-
-def _around(query: str, line: str) -> str:
-    start = max(min(folded_text(line).find(query) - HIT_CHARACTERS // 3, len(line) - HIT_CHARACTERS), 0)
-    return "…" * bool(start) + line[start : start + HIT_CHARACTERS] + "…" * (start + HIT_CHARACTERS < len(line))

@@ -2,8 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +16,7 @@ MOST_ENTRIES = 10_000
 class Survey:
     files: list[Path] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)
+    unlisted: list[Path] = field(default_factory=list)
     is_whole: bool = True
 
     @property
@@ -24,27 +24,32 @@ class Survey:
         return [*self.files, *self.folders]
 
 
-def survey(guard: PathGuard) -> Survey:
+def survey(guard: PathGuard, most: int = MOST_ENTRIES, leave_out: Callable[[str], bool] = lambda _: False) -> Survey:
     """The shallowest entries first. Links, and whatever is hidden or blocked, are left out."""
+
+    def is_wanted(path: str) -> bool:
+        return not (guard.blocked.hold(path) or leave_out(path))
+
     roots = [
-        root
-        for root in (guard.here, *guard.writable_roots, *guard.read_only_roots)
-        if root and not guard.blocked.hold(root)
+        root for root in (guard.here, *guard.writable_roots, *guard.read_only_roots) if root and is_wanted(str(root))
     ]
     found, pending = Survey(), deque(dict.fromkeys(roots))
     while pending:
-        with suppress(OSError), os.scandir(pending.popleft()) as entries:
-            for entry in entries:
-                if len(found.files) + len(found.folders) >= MOST_ENTRIES:
-                    found.is_whole = False
-                    return found
-                if entry.name.startswith(".") or entry.name in CLUTTER or guard.blocked.hold(entry.path):
-                    continue
-                if entry.is_file(follow_symlinks=False):
-                    found.files.append(Path(entry.path))
-                elif entry.is_dir(follow_symlinks=False) and (folder := Path(entry.path)) not in roots:
-                    found.folders.append(folder)
-                    pending.append(folder)
+        try:
+            with os.scandir(folder := pending.popleft()) as entries:
+                for entry in entries:
+                    if len(found.files) + len(found.folders) >= most:
+                        found.is_whole = False
+                        return found
+                    if entry.name.startswith(".") or entry.name in CLUTTER or not is_wanted(entry.path):
+                        continue
+                    if entry.is_file(follow_symlinks=False):
+                        found.files.append(folder / entry.name)
+                    elif entry.is_dir(follow_symlinks=False) and (inner := folder / entry.name) not in roots:
+                        found.folders.append(inner)
+                        pending.append(inner)
+        except OSError:
+            found.unlisted.append(folder)
     return found
 
 

@@ -9,17 +9,16 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
+from guards.errors import BadInput
 from guards.risk import Risk
 from tools.arguments import FileToRead
 from tools.context import Context
-from tools.documents.reading import WORKBOOKS
 from tools.files.csv_reading import Cell, Table, read_tables
 from tools.tool import Plan, Result, tool
 from tools.wording import amount
 
 MOST_ROWS, SAMPLE_ROWS = 50, 3
 OUTLINED_COLUMNS, OUTLINED_WORDS, OUTLINED_SHEETS = 20, 6, 8
-TABLES = {".csv", ".tsv", *WORKBOOKS}
 QUERY_SECONDS = 10
 LARGEST_VALUE = 1_000_000
 READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
@@ -35,16 +34,12 @@ def query_table(context: Context, path: FileToRead, query: str) -> Plan:
     def act() -> Result:
         tables = read_tables(path)
         table = next(iter(tables.values()))
-        header, rows = table.header, table.rows
-        about = f"{name} is table t, of {amount(len(rows), 'row')} after its first line."
-        about = " ".join([about, f"Columns: {', '.join(map(_quoted, header))}.", *table.notes, *_sheets(tables)])
-        start = f"It begins:\n{_as_csv(rows[:SAMPLE_ROWS])}"
+        about = f"{name} is table t, of {amount(len(table.rows), 'row')} after its first line. {_columns(tables)}"
+        start = f"It begins:\n{_as_csv(table.rows[:SAMPLE_ROWS])}"
         try:
-            columns, *found = _select(tables, query)
+            columns, *found = _select(tables, query, MOST_ROWS + 1)
         except (sqlite3.Error, sqlite3.Warning) as error:
-            is_late = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT
-            reason = f"it took more than {amount(QUERY_SECONDS, 'second')}" if is_late else error
-            return Result(f"The query failed: {reason}. Give one SELECT … FROM t. {about} {start}", ok=False)
+            return Result(f"{_failure(error)} {about} {start}", ok=False)
         if not any(cell is not None for row in found for cell in row):
             return Result(f"{about} No row fits the query. {start}")
         more = f"\n[Only the first {MOST_ROWS} rows are shown. Use OFFSET for more.]" * (len(found) > MOST_ROWS)
@@ -53,8 +48,23 @@ def query_table(context: Context, path: FileToRead, query: str) -> Plan:
     return Plan(f"Query {name}", act, slow=True)
 
 
-def is_table(path: Path | str) -> bool:
-    return Path(path).suffix.lower() in TABLES
+def select(tables: dict[str, Table], query: str, most: int) -> list[list[Cell]]:
+    """The columns' names, and then the rows."""
+    try:
+        return _select(tables, query, most)
+    except (sqlite3.Error, sqlite3.Warning) as error:
+        raise BadInput(f"{_failure(error)} {_columns(tables)}") from None
+
+
+def _failure(error: Exception) -> str:
+    is_late = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT
+    reason = f"it took more than {amount(QUERY_SECONDS, 'second')}" if is_late else error
+    return f"The query failed: {reason}. Give one SELECT … FROM t."
+
+
+def _columns(tables: dict[str, Table]) -> str:
+    table = next(iter(tables.values()))
+    return " ".join([f"Columns: {', '.join(map(_quoted, table.header))}.", *table.notes, *_sheets(tables)])
 
 
 def outline(path: Path) -> str:
@@ -83,7 +93,7 @@ def _sheets(tables: dict[str, Table]) -> list[str]:
     return [f"t is only the sheet {_quoted(first)}.", *told, *more] if others else []
 
 
-def _select(tables: dict[str, Table], query: str) -> list[list[Cell]]:
+def _select(tables: dict[str, Table], query: str, most: int) -> list[list[Cell]]:
     with closing(sqlite3.connect(":memory:")) as database:
         for number, (name, table) in enumerate(tables.items()):
             _load(database, stored := f"t{number or ''}", table)
@@ -95,7 +105,7 @@ def _select(tables: dict[str, Table], query: str) -> list[list[Cell]]:
         database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         database.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in READING else sqlite3.SQLITE_DENY)
         cursor = database.execute(_strictly_quoted(_from_t(query), rows))
-        return [[each[0] for each in cursor.description or ()], *map(list, cursor.fetchmany(MOST_ROWS + 1))]
+        return [[each[0] for each in cursor.description or ()], *map(list, cursor.fetchmany(most))]
 
 
 def _load(database: sqlite3.Connection, name: str, table: Table) -> None:

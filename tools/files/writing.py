@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from guards.errors import BadInput, NotFound
@@ -11,22 +12,26 @@ from guards.text import LINE_END, Edit, Text
 from guards.undo.diffs import diff, fenced
 from tools.arguments import FileToChange, NewPath
 from tools.context import Context
-from tools.files.documents import read_plain
+from tools.files.documents import read_plain, read_sheets
 from tools.files.stamps import stamp, with_new_parents
+from tools.publishing.formats import WRITTEN, check_content, maker_of
 from tools.tool import Plan, tool
 
 # Text under such a name is a file that its own program can't open.
 NOT_TEXT = (
-    ".pdf .doc .docx .xls .xlsx .xlsm .ppt .pptx .odt .ods .odp .pages .numbers .epub "
+    ".doc .xls .xlsm .ppt .pptx .odt .ods .odp .pages .numbers .epub "
     ".png .jpg .jpeg .gif .webp .heic .mp3 .m4a .wav .mp4 .mov .zip .gz .tar .7z .sqlite"
 ).split()
+BELOW_TOTALS = " They are below its totals, which don't count them."
 
 
 @tool(Risk.WRITE)
 def write_file(context: Context, path: NewPath, content: str) -> Plan:
-    """Create a text file, or replace all of one."""
+    """Create or replace a file: text, or .docx, .pdf or .xlsx from Markdown."""
     if path.suffix.lower() in NOT_TEXT or (path.exists() and not path.is_file()):
-        raise BadInput(f"I write only plain text files, and {path.name} is not one. Use a name such as notes.md.")
+        raise BadInput(f"I write plain text, {', '.join(WRITTEN)}, and {path.name} is none of them. Use another name.")
+    if path.suffix.lower() in WRITTEN:
+        return saving_bytes(context, path, maker_of(path.suffix, content), shown=content)
     if not path.exists():
         return _saving(context, path, Text(), [Edit(0, 0, content)], ("Create", "Created"))
     old = read_plain(path)
@@ -38,11 +43,29 @@ def write_file(context: Context, path: NewPath, content: str) -> Plan:
 
 @tool(Risk.WRITE)
 def append_file(context: Context, path: FileToChange, content: str, under: str = "") -> Plan:
-    """Add lines to the end of a file, or of the section that is `under` a heading."""
+    """Add lines to the end of a file, or of the section that is `under` a heading. Or rows to a sheet."""
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        return _adding_rows(context, path, content, under)
     old = read_plain(path)
     at = _end_of_section(old.text, under, path) if under.strip() else len(old.text)
     gap = "\n" if at and old.text[at - 1] != "\n" else ""
     return _saving(context, path, old, [Edit(at, at, gap + content.strip("\r\n") + "\n")], ("Add to", "Added to"))
+
+
+def _adding_rows(context: Context, path: Path, content: str, sheet: str) -> Plan:
+    from tools.publishing import appending, cells
+
+    check_content(content)
+    name, before = context.paths.show(path), stamp([path])
+    sheets = read_sheets(path)  # First, in the process that refuses a damaged or huge file.
+    new = appending.with_rows(path.read_bytes(), sheets, sheet, cells.rows_in(content))
+
+    def act() -> str:
+        _replace(path, new.data)
+        return f"Added to the sheet {new.sheet} of {name}.{BELOW_TOTALS * new.is_below_totals}"
+
+    preview = f"Add to the sheet {new.sheet} of {name}\n{fenced(content, 'text')}"
+    return Plan(preview, act, fingerprint=before, changes=[path])
 
 
 def _end_of_section(text: str, heading: str, path: Path) -> int:
@@ -97,13 +120,31 @@ def _saving(
     name, new = context.paths.show(path), old.edited(edits)
 
     def act() -> str:
-        with replacing(path) as draft, draft.open("wb") as file:
-            file.write(new.data)
-            file.flush()
-            os.fsync(file.fileno())
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
+        _replace(path, new.data)
         return f"{verbs[1]} {name}."
 
     preview = f"{verbs[0]} {name}\n{fenced(diff(name, old.text, new.text))}".strip()
     return Plan(preview, act, risk, stamp([path]), changes=[with_new_parents(path)])
+
+
+def saving_bytes(context: Context, path: Path, make: Callable[[], bytes], *, detail: str = "", shown: str = "") -> Plan:
+    """For a file that is made whole, and has no diff."""
+    name, exists = context.paths.show(path), os.path.lexists(path)
+    if path.is_dir():
+        raise BadInput(f"{name} is a folder. Give the file another name.")
+
+    def act() -> str:
+        _replace(path, make())
+        return f"{'Overwrote' if exists else 'Created'} {name}{detail}."
+
+    preview = f"{'Overwrite all of' if exists else 'Create'} {name}{detail}\n{fenced(shown, 'text')}".strip()
+    return Plan(preview, act, Risk.OVERWRITE if exists else Risk.WRITE, stamp([path]), changes=[with_new_parents(path)])
+
+
+def _replace(path: Path, data: bytes) -> None:
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)

@@ -26,6 +26,8 @@ from tools.wording import amount
 MOST_CHARACTERS = 2_000_000
 SMALLEST_PART_TOKENS = 60
 LOOK_SECONDS = 0.2
+MOST_ROUNDS = 6
+COMBINED = "Notes on all the parts, in order"
 ATTACHED = "The pasted text"
 Instruction = Annotated[str, Field(description="What to do to each text. It names no file.")]
 
@@ -41,19 +43,24 @@ def apply_to_each(
     path: AnyFilesToRead = None,
     save_as: AnyNewPath = None,
     show: bool = False,
+    combine: bool = False,
 ) -> Plan:
     """Translate, rewrite or extract from a text of any length, or each of many files. With no path, the pasted text.
-    The result is saved as a new file, or shown to the owner if `show`, or else given to you."""
+    To summarize, `combine` the parts. The result is saved, or shown to the owner if `show`, or else given to you."""
     if not instruction.strip() or not (path or context.attachment):
         raise BadInput("Give an instruction, and the path of the files to apply it to.")
     if save_as:
-        write_file.plan(context, save_as, "")  # So that a bad name is refused before the work.
+        write_file.plan(context, save_as, "-")  # So that a bad name is refused before the work.
 
     async def act() -> Result:
         texts, unread = await asyncio.to_thread(_texts, context, path)
-        work = _Work(context, instruction, {name: _parts(text, context.services.part_tokens) for name, text in texts})
+        # What is to be combined comes out shorter, so more of it can go in.
+        limit = context.services.part_tokens * (3 if combine else 1)
+        work = _Work(context, instruction, {name: _parts(text, limit) for name, text in texts})
         try:
             results = {name: await work.on(name) for name in work.parts}
+            if combine and work.total > 1:
+                results = {COMBINED: await work.combined(results, limit)}
         except Stopped:
             return Result(
                 f"I did {work.done} of {amount(work.total, 'part')}.", False, tokens=work.tokens, is_partial=True
@@ -90,6 +97,17 @@ class _Work:
             results.append(await self._on_one(name, part))
             self.done += 1
         return "".join(results)
+
+    async def combined(self, results: dict[str, str], limit: int) -> str:
+        """Round after round, until one prompt holds all that is left."""
+        text = "\n\n".join(f"{name}:\n{each}" for name, each in results.items())
+        for _ in range(MOST_ROUNDS):
+            self.parts[name := f"{COMBINED} ({len(self.parts)})"] = _parts(text, limit)
+            shorter = await self.on(name)
+            if len(self.parts[name]) == 1 or len(shorter) >= len(text):
+                break
+            text = shorter
+        return shorter.strip()
 
     async def _on_one(self, name: str, part: str) -> str:
         """With the part's own space round it, so that paragraphs stay apart."""

@@ -1,6 +1,7 @@
 // Markdown as elements. HTML stays text, an image is never loaded, and a link shows where it leads.
 
-import { h, table } from "./dom.js";
+import { post } from "./api.js";
+import { h, table, toast } from "./dom.js";
 import { Lexer, walkTokens } from "./marked.vendor.js";
 
 const LONGEST = 100_000;
@@ -19,7 +20,13 @@ export function markdown(text, exact = false) {
   return h("div.prose.plain", {}, text);
 }
 
-const all = (tokens) => tokens.map(one);
+const isCited = (token, before) => token.type === "codespan" && /^\[\d+\] $/.test(before?.raw);
+const all = (tokens) => tokens.map((token, at) => (isCited(token, tokens[at - 1]) ? source(token.text) : one(token)));
+
+function source(path) {
+  const onclick = async () => toast((await post("/documents/open", { file: path })).message);
+  return h("button.source", { type: "button", title: "Open this file", onclick }, path);
+}
 
 function one(token) {
   const inside = () => (token.tokens ? all(token.tokens) : token.text);

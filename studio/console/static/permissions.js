@@ -8,6 +8,7 @@ const LISTS = {
   read_write: ["Folders that agents may change", "~/projects/app"],
   read_only: ["Folders that they may only read", "~/Documents"],
   blocked: ["Never read or changed", "~/Documents/taxes"],
+  not_indexed: ["Kept out of the index of your documents", "~/Pictures"],
   allowed_domains: ["Sites that need no question", "example.com"],
   blocked_commands: ["Commands that are never run", "git push"],
 };

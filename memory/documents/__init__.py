@@ -1,0 +1,1 @@
+"""The index of the owner's files: their passages, by words and by meaning."""
