@@ -55,6 +55,8 @@ class Draft(TypedDict):
     """The job stopped at its budget."""
     files: NotRequired[list[str]]
     """Those that a weak model was shown, in place of what `prepare` found."""
+    cited: NotRequired[str]
+    """The sources that end the text. A model that saw them in a later turn would write its own."""
 
 
 class Call(TypedDict):

@@ -17,6 +17,8 @@ from memory.indexes.vector_file import are_usable
 from memory.words import stems
 
 WORDS_WEIGHT = 0.6
+ALL_WORDS = 0.7
+"""Added in an explicit search: a name or a number is far in meaning from the passage that holds it."""
 MOST_WORDS = 40
 SMALL_BACKLOG, EMBEDDED_AT_ONCE = 64, 8
 """A search first embeds a small backlog whole, and of a large one only the passages that are best by words."""
@@ -38,7 +40,13 @@ class DocumentIndex(DocumentStore):
         self._embedder, self._gauge, self._signs = embedder, Gauge(embedder), Signs()
 
     async def search(
-        self, query: str, limit: int, is_shown: Callable[[Path, str], bool], under: Collection[Path] | None = None
+        self,
+        query: str,
+        limit: int,
+        is_shown: Callable[[Path, str], bool],
+        under: Collection[Path] | None = None,
+        *,
+        is_explicit: bool = False,
     ) -> list[Hit]:
         """Each file's best passage, the best first. `is_shown` is given a file and the stamp that it was read with."""
         wanted = frozenset(sorted(stems(query), key=lambda word: (-len(word), word))[:MOST_WORDS])
@@ -58,6 +66,9 @@ class DocumentIndex(DocumentStore):
             await self._embed_now(sorted(pool, key=lambda each: -scores[each.number])[:EMBEDDED_AT_ONCE])
             for each in pool:
                 scores[each.number] += 0 if each.vector is None else scale.of(float(each.vector @ vector))
+        for each in pool if is_explicit and wanted else ():
+            if wanted <= each.stems:
+                scores[each.number] = max(scores[each.number], 0) + ALL_WORDS
 
         def best(connection: sqlite3.Connection) -> list[Hit]:
             hits, seen = list[Hit](), set[Path]()
@@ -77,10 +88,8 @@ class DocumentIndex(DocumentStore):
 
     async def embed_next(self, limit: int) -> bool:
         """False if there was nothing to embed."""
-        if not await self._has_passages():
-            return False
-        await self.use_model(await self._embedder.identity())
         if texts := await self.unembedded(limit):
+            await self.use_model(await self._embedder.identity())
             await self._embed(texts)
         return bool(texts)
 

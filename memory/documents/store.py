@@ -92,7 +92,7 @@ class DocumentStore(DisposableDatabase):
         await self._run(work)
 
     async def remove(self, paths: Collection[str]) -> None:
-        """Afterwards their words are nowhere in the file, nor in its log."""
+        """Afterwards their words, and those of any file's earlier versions, are not in the index or its log."""
 
         def work(connection: sqlite3.Connection) -> None:
             given = [(os.fsencode(each),) for each in paths]
@@ -102,8 +102,7 @@ class DocumentStore(DisposableDatabase):
             connection.commit()
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-        if paths:
-            await self._run(work)
+        await self._run(work)
 
     async def clear(self) -> None:
         async with self._in_use:

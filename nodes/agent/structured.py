@@ -87,7 +87,7 @@ class StructuredToolsModel(AsyncChatModel):
             intent = _intent_so_far(messages) or await self._intent(opening, messages, request)
         if tool_choice != "none" and (step := await self._set_step(intent, opening, messages, functions)):
             yield ChatGenerationChunk(message=AIMessageChunk(content=_words(step)))
-            yield ChatGenerationChunk(message=self._ending(step, intent, messages, is_cut_off=False))
+            yield ChatGenerationChunk(message=self._ending(step, intent, without_excerpts(messages), is_cut_off=False))
             return
         messages, files = await with_files_for(intent, messages, request.text, self.read_excerpts)
         offer = Narrowing(self.toolbox, intent, messages, request.text, self.is_a_guess)(functions)

@@ -44,7 +44,8 @@ class FileSources:
     async def __call__(self, state: State) -> list[Source]:
         """None after a change, whose diff says more."""
         done, request = [each for each in state["actions"] if each["outcome"] == "done"], state["messages"][-1]
-        if not state["draft"]["text"] or any(each["changed"] for each in done):
+        # A cloud model is shown no file, and a name that was added to its reply would go back to it.
+        if not state["draft"]["text"] or state["draft"]["cloud"] or any(each["changed"] for each in done):
             return []
         queries = {str(each["arguments"]["path"]): each for each in done if each["tool"] == query_table.name}
         sources = [Source(name, f"by {_as_code(str(each['arguments']['query']))}") for name, each in queries.items()]

@@ -51,7 +51,8 @@ class RecordStep:
             said = reply_message(state, reply.draft, self.now())
             await self.memory.transcript.add(current_thread(), [said])
             # A diff holds lines of files, which would reach the model without their label.
-            turn.append(window.to_window(replace(said, text=said.text.removesuffix(account).rstrip())))
+            words = said.text.removesuffix(account).removesuffix(reply.draft.get("cited", "")).rstrip()
+            turn.append(window.to_window(replace(said, text=words)))
         self.memory.changed.set()
         kept = [self._shortened(message) for message in turn]
         if kept != turn:

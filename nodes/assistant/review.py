@@ -58,6 +58,7 @@ class ReviewStep:
             reply.notice(f"Nothing that I read gave the address {addresses[0][:100]}, so it may be made up.")
         if sources := sources_line(text, actions, files, spoken=window.is_spoken(state["messages"][-1])):
             reply.text(f"\n\n{sources}")
+            reply.draft["cited"] = sources * bool(files)
         return reply.update()
 
     def _handed_over(self, state: State) -> Route | None:

@@ -45,7 +45,7 @@ async def progress(jarvis: Running) -> Progress:
 async def search(jarvis: Running, body: SearchBody) -> dict[str, list[Found]]:
     """The best passage of each file that may fit. A score of about 0 is chance, and of 1 an answer."""
     scope = await jarvis.indexer.scope()
-    hits = await jarvis.library.search(scope, body.query, limit=body.top_k)
+    hits = await jarvis.library.look_for(scope, body.query, body.top_k)
     return {"hits": [Found(scope.guard.show(x.path), x.place, x.text, round(x.score, 3)) for x in hits if x.score > 0]}
 
 

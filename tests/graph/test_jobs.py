@@ -69,7 +69,11 @@ async def test_twelve_invoices_and_a_statement_are_all_seen(app, ollama, workspa
     reply = await app.job("Who hasn't paid?", agent="file_manager")
     seen = ollama.answers[-1]["messages"][-1]["content"]
     assert all(f"Client{n}x owes {n}00." in seen for n in range(12)) and "Client3x,300" in seen
-    assert (reply["response"], reply["previews"], reply["unfinished"]) == ("All but Client3x.", [], False)
+    assert (reply["response"], reply["previews"], reply["unfinished"]) == (
+        "All but Client3x.\n\n[1] `bank.csv`",
+        [],
+        False,
+    )
 
 
 async def test_reading_them_one_by_one_works_too_as_old_results_become_notes(start, ollama, workspace):

@@ -236,6 +236,7 @@ async def test_it_goes_from_the_steps_of_a_turn_that_never_said_it(start, ollama
     await app.chat("what is here?", agent="code_specialist")
     assert outcomes(await app.chat("look in a.txt", agent="code_specialist")) == ["done"]
     assert files_with(home, "Quuxlib")
+    put(workspace, {"a.txt": "Notes\n"})
     await tell(app, "I use Quuxlib")
     assert "It is gone" in (await forget(app, "that I use Quuxlib"))["response"]
     assert files_with(home, "Quuxlib") == []

@@ -34,7 +34,7 @@ async def test_an_overwrite_keeps_the_mark_and_the_line_ends(app, use, workspace
     assert path.read_bytes() == b"\xef\xbb\xbfc,d\r\n3,4\r\n"
 
 
-@pytest.mark.parametrize("name", ["new.xlsx", "old.odt", "old.bin"])
+@pytest.mark.parametrize("name", ["new.pptx", "old.odt", "old.bin"])
 async def test_text_never_takes_the_place_of_another_format(use, workspace, name):
     put(workspace, files := dict.fromkeys(["old.odt", "old.bin"], "PK\0\0"))
     assert "plain text" in (await use("write_file", path=name, content="a,b"))["result"]

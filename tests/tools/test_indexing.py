@@ -137,7 +137,8 @@ async def test_an_answer_cites_its_page_and_one_from_elsewhere_cites_nothing(app
     ollama.say("It is 47 days.", "I found nothing on that in your papers.")
     assert (await app.chat(QUESTION))["response"] == "It is 47 days.\n\n[1] `Flat/scan_7.pdf`, page 2"
     assert "47 days" in prompt_text(ollama.answers[0])
-    assert "[1]" not in (await app.chat("what is the notice period for the garage?", "other"))["response"]
+    assert "[1]" not in (await app.chat("what is the notice period for the garage?"))["response"]
+    assert "[1]" not in prompt_text(ollama.answers[-1])
 
 
 async def test_a_search_gives_passages_from_every_allowed_folder(app, use, home, tmp_path):

@@ -84,6 +84,11 @@ def test_a_sheet_has_numbers_and_dates_and_never_a_formula(separator):
     assert sheets(maker_of(".xlsx", content)())["Sheet"][1] == ["=1+1", "007", -2.5, date(2026, 3, 1), *row[4:]]
 
 
+def test_money_and_shares_are_numbers_that_look_as_they_were_written():
+    row = openpyxl.load_workbook(io.BytesIO(maker_of(".xlsx", "a;b\n-£1,200.50;15%")())).active[2]
+    assert [(each.value, each.number_format) for each in row] == [(-1200.5, '"£"#,##0.00'), (0.15, "0%")]
+
+
 def test_each_heading_of_markdown_is_a_sheet():
     table = "| a | b |\n|--|--|\n| 1 | x\\|y |\n"
     made = sheets(maker_of(".xlsx", f"# In/out\n{table}\n# In/out\nA note\n\n{table}")())
@@ -115,7 +120,7 @@ def parts(path):
 async def test_rows_are_added_in_the_formats_above_and_the_rest_is_untouched(use, budget):
     before = parts(budget)
     await use(
-        "append_file", path="budget.xlsx", under="spent", content='day,what,cost\n2026-02-01,"=A1, <b>",9\n,jam,1'
+        "append_file", path="budget.xlsx", under="spent", content='day,what,cost\n2026-02-01,"=A1, <b>",£9.00\n,jam,1'
     )
     sheet = openpyxl.load_workbook(budget)["Spent"]
     assert list(sheet.values)[3:5] == [(datetime(2026, 2, 1), "=A1, <b>", 9), (None, "jam", 1)]  # noqa: DTZ001

@@ -190,4 +190,4 @@ def test_the_sources_are_what_was_fetched_whatever_the_reply_or_the_page_says(te
         {"tool": "fetch_page", "outcome": "done", "result": f"https://real.test/p:\n{text}"},
         {"tool": "fetch_page", "outcome": "failed", "result": "https://failed.test/p:\nNot found"},
     ]
-    assert ADDRESS.findall(sources_line(text, actions, spoken=False)) == ["https://real.test/p"]
+    assert ADDRESS.findall(sources_line(text, actions, [], spoken=False)) == ["https://real.test/p"]

@@ -14,8 +14,11 @@ from memory.documents.store import Document, Entry
 from tools.documents.reading import PICTURES, SLIDES, UNREAD_SCANS, WORKBOOKS, Abandon, has_ocr
 from tools.files.csv_reading import is_table
 from tools.files.documents import is_parsed, read_any
+from tools.files.survey import CLUTTER
 
 MOST_PASSAGES, MOST_OF_A_TABLE = 3000, 100
+DATALESS = 0x40000000
+"""macOS's flag on a file that reading would download."""
 WEB_PAGES = (".html", ".htm")
 NO_DOCUMENT = "is not a document or text, or is text of over 20 MB."
 IN_PART = "is long, so only its start is indexed."
@@ -40,10 +43,16 @@ class Scope:
         is_allowed = any(map(path.is_relative_to, self.roots)) and not self.guard.blocked.hold(path)
         return is_allowed and not self.excludes(path) and stamp_of(path) == stamp
 
+    def is_hidden(self, path: Path) -> bool:
+        return any(each.startswith(".") or each in CLUTTER for each in path.relative_to(self._root_of(path)).parts)
+
     def name_of(self, path: Path) -> str:
         """From its allowed folder on, since the folders above say nothing of a file."""
-        root = max(filter(path.is_relative_to, self.roots), key=lambda each: len(each.parts))
+        root = self._root_of(path)
         return _storable(str(path.relative_to(root if root == self.guard.workspace else root.parent)))
+
+    def _root_of(self, path: Path) -> Path:
+        return max(filter(path.is_relative_to, self.roots), key=lambda each: len(each.parts))
 
 
 def stamp_of(path: Path) -> str:
@@ -64,6 +73,8 @@ def document_at(path: Path, scope: Scope, *, scans: bool, abandon: Abandon = Non
     try:
         if scope.guard.readable(path) != path:
             raise Refused(f"{path.name} has become a link.")
+        if getattr(path.stat(), "st_flags", 0) & DATALESS:
+            raise Refused(f"{path.name} is only in the cloud. Download it.")
         text = _storable(read_any(path, scans=scans, abandon=abandon))
     except OSError as error:
         return Document(path, name, Entry(stamp, problem=f"can't be read: {error.strerror}."))

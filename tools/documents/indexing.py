@@ -4,7 +4,6 @@ import asyncio
 import logging
 import threading
 import time
-from collections import deque
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -49,7 +48,7 @@ class Progress:
 class Indexer:
     def __init__(self, index: DocumentIndex, load_guard: GuardLoader, policy_file: Path, lanes: Lanes) -> None:
         self._index, self._load_guard, self._policy_file, self._lanes = index, load_guard, policy_file, lanes
-        self._unread, self._survey, self._problem = deque[Path](), Survey(), ""
+        self._unread, self._survey, self._problem = dict[Path, None](), Survey(), ""
         self._policy_stamp, self._scan_due = "", 0.0
         self._scanning = asyncio.Lock()
 
@@ -83,8 +82,9 @@ class Indexer:
                         unread.append(path)
                 return sorted(unread, key=is_picture)
 
-            self._unread = deque(await asyncio.to_thread(compare))
-            await self._index.remove(known)
+            self._unread = dict.fromkeys(await asyncio.to_thread(compare))
+            if known:
+                await self._index.remove(known)
             self._scan_due = max(self._scan_due, began + REST_PER_SECOND_OF_SCAN * (time.monotonic() - began))
             return scope
 
@@ -119,7 +119,7 @@ class Indexer:
         is_due = time.monotonic() >= self._scan_due or self._has_policy_changed()
         scope = await (self.scan() if is_due else self.scope())
         while time.monotonic() < deadline and not self._has_policy_changed():
-            are_photos_next = not self._unread or is_picture(self._unread[0])
+            are_photos_next = not self._unread or is_picture(next(iter(self._unread)))
             if are_photos_next and await self._embed_some():
                 continue
             if not self._unread:
@@ -147,8 +147,7 @@ class Indexer:
             return False
 
     async def _read_some(self, scope: Scope) -> None:
-        unread, abandon = self._unread, threading.Event()
-        next_up = list(islice(unread, MOST_IN_A_BATCH))
+        next_up, abandon = list(islice(self._unread, MOST_IN_A_BATCH)), threading.Event()
 
         def read() -> list[Document]:
             deadline, documents = time.monotonic() + BATCH_SECONDS, []
@@ -162,7 +161,7 @@ class Indexer:
             documents = await asyncio.to_thread(read)
         finally:
             abandon.set()  # A request has come, and a scanned page would take a core from it.
-        if unread is self._unread:  # Or else a scan came between, and they may have gone.
-            await self._index.put(documents)
-            for _ in documents:
-                unread.popleft()
+        # A scan may have come between, and ruled some out.
+        await self._index.put([each for each in documents if each.path in self._unread])
+        for each in documents:
+            self._unread.pop(each.path, None)

@@ -39,7 +39,7 @@ class Library:
                 stamp, entry = stamp_of(path), known.get(str(path))
                 is_new = stamp and not (entry and entry.stamp == stamp) and not scope.excludes(path)
                 is_quick = is_new and int(stamp.partition(":")[0]) <= LARGEST_FILE and not is_picture(path)
-                if is_quick and (path in named or time.monotonic() < deadline):
+                if is_quick and (path in named or time.monotonic() < deadline) and not scope.is_hidden(path):
                     documents.append(document_at(path, scope, scans=False))
             return documents
 
@@ -51,6 +51,10 @@ class Library:
         self, scope: Scope, query: str, under: Collection[Path] | None = None, limit: int = MOST_HITS
     ) -> list[Hit]:
         return await self.index.search(query, limit, scope.is_current, under)
+
+    async def look_for(self, scope: Scope, query: str, limit: int, under: Collection[Path] | None = None) -> list[Hit]:
+        """For words that someone chose to search by."""
+        return await self.index.search(query, limit, scope.is_current, under, is_explicit=True)
 
     async def best_of_each(self, scope: Scope, query: str, files: Sequence[Path]) -> list[Hit]:
         """In their order, and whether or not they fit."""

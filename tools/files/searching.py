@@ -39,7 +39,7 @@ def search_files(context: Context, query: str, path: Folder = HERE) -> Plan:
         lines, holders = await asyncio.to_thread(_exactly, context, query, path, await library.lacking(query))
         # The workspace is only where paths start. The owner's documents are in the other folders.
         under = None if path == context.paths.workspace else [path]
-        hits = await library.search(Scope(context.policy, context.paths), query, under)
+        hits = await library.look_for(Scope(context.policy, context.paths), query, MOST_PASSAGES + len(holders), under)
         near = [each for each in hits if each.score >= NEAR_ENOUGH and each.path not in holders][:MOST_PASSAGES]
         told = [
             f"{', '.join(filter(None, (show(each.path), each.place)))}: {' '.join(each.text.split())}" for each in near

@@ -24,7 +24,7 @@ class Survey:
         return [*self.files, *self.folders]
 
 
-def survey(guard: PathGuard, most: int = MOST_ENTRIES, leave_out: Callable[[str], bool] = lambda _: False) -> Survey:
+def survey(guard: PathGuard, most: int = 0, leave_out: Callable[[str], bool] = lambda _: False) -> Survey:
     """The shallowest entries first. Links, and whatever is hidden or blocked, are left out."""
 
     def is_wanted(path: str) -> bool:
@@ -38,7 +38,7 @@ def survey(guard: PathGuard, most: int = MOST_ENTRIES, leave_out: Callable[[str]
         try:
             with os.scandir(folder := pending.popleft()) as entries:
                 for entry in entries:
-                    if len(found.files) + len(found.folders) >= most:
+                    if len(found.files) + len(found.folders) >= (most or MOST_ENTRIES):
                         found.is_whole = False
                         return found
                     if entry.name.startswith(".") or entry.name in CLUTTER or not is_wanted(entry.path):

@@ -12,7 +12,7 @@ from openpyxl.utils.cell import coordinate_to_tuple
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from guards.errors import BadInput, NotFound
-from tools.publishing.cells import Rows, value_of
+from tools.publishing.cells import Rows, number_format, value_of
 
 Element = etree._Element
 BOOK = "xl/workbook.xml"
@@ -57,10 +57,12 @@ def _with_rows(package: "_Package", sheets: dict[str, Rows], wanted: str, rows: 
         element = _child(body, "row", str(number))
         for column, text in enumerate(row, start=first):
             cell, like = _child(element, "c", f"{get_column_letter(column)}{number}"), model.get(column)
-            value = value_of(text)
+            value, is_numeric = value_of(text), like is not None and like.get("t", "n") == "n" and len(like) > 0
             if isinstance(value, date):
-                is_dated = column in dated and like is not None and like.get("t", "n") == "n"
-                value = (value - (MAC_EPOCH if is_1904 else WINDOWS_EPOCH).date()).days if is_dated else text
+                epoch = MAC_EPOCH if is_1904 else WINDOWS_EPOCH
+                value = (value - epoch.date()).days if is_numeric and column in dated else text
+            elif not is_numeric and number_format(text).strip("0."):  # It would lose its sign of money or percent.
+                value = text
             _set(cell, value, like)
     tables = (package.xml(each) for each in package.related(path).values() if "/tables/" in each)
     for part in () if is_total else (sheet, *tables):

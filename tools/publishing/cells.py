@@ -5,13 +5,14 @@ import io
 import re
 from contextlib import suppress
 from datetime import date
+from decimal import Decimal
 
 from guards.errors import BadInput
 from tools.publishing.blocks import blocks_of, plain
 
 Rows = list[list[str]]
 # Not 007 or a 16-digit card number, which would lose digits.
-NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?", re.ASCII)
+NUMBER = re.compile(r"(-?)([$€£₹¥]?)(0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3}){1,4})(\.\d{1,15})?(%?)", re.ASCII)
 DAY = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 RULE = re.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?")
 LONGEST_CELL, MOST_COLUMNS = 32_767, 16_384
@@ -46,12 +47,22 @@ def rows_in(content: str) -> Rows:
 
 
 def value_of(cell: str) -> str | float | date:
-    if NUMBER.fullmatch(cell):
-        return float(cell) if "." in cell else int(cell)
+    if found := NUMBER.fullmatch(cell):
+        sign, _, whole, fraction, percent = found.groups("")
+        number = Decimal(sign + whole.replace(",", "") + fraction) / (100 if percent else 1)
+        return float(number) if fraction or percent else int(number)
     with suppress(ValueError):
         if DAY.fullmatch(cell) and cell > "1904":
             return date.fromisoformat(cell)
     return cell
+
+
+def number_format(cell: str) -> str:
+    """The one that shows a number as it was written."""
+    if not (found := NUMBER.fullmatch(cell)):
+        return ""
+    _, currency, whole, fraction, percent = found.groups("")
+    return f'"{currency}"' * bool(currency) + "#,##" * ("," in whole) + "0" + re.sub(r"\d", "0", fraction) + percent
 
 
 def _checked(rows: Rows) -> Rows:

@@ -8,7 +8,7 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.child import INVALID_TITLE_REGEX
 
-from tools.publishing.cells import Rows, value_of
+from tools.publishing.cells import Rows, number_format, value_of
 
 LONGEST_TITLE, WIDEST_COLUMN = 29, 60
 """Excel allows 31 characters, and a repeated title gets a number."""
@@ -26,8 +26,7 @@ def workbook_file(sheets: Sequence[tuple[str, Rows]]) -> bytes:
                 cell = sheet.cell(number, column, value := value_of(text) if text else None)
                 if isinstance(value, str):
                     cell.data_type = "s"
-                if isinstance(value, float):
-                    cell.number_format = "0." + "0" * len(text.partition(".")[2])
+                cell.number_format = number_format(text) or cell.number_format
                 if number == header:
                     cell.font = Font(bold=True)
                 size = sheet.column_dimensions[get_column_letter(column)]
