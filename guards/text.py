@@ -92,6 +92,6 @@ def received(data: bytes, label: str = "") -> str:
 
     text = data.decode("utf-8-sig", "replace")
     wrong, right = text.count("\ufffd"), len(re.findall("[^\0-\x7f\ufffd]", text))
-    if right and wrong <= right * (label in ("", "utf-8")):
+    if not data or (right and wrong <= right * (label in ("", "utf-8"))):
         return text
     return UnicodeDammit(data, user_encodings=[BROWSERS_READ.get(label, label)], is_html=True).unicode_markup or ""

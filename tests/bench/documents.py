@@ -63,7 +63,8 @@ async def run(options):
         async with open_session(folder, models, options.set) as (app, recorder):
             with app.jarvis.registry.lanes.interactive():  # No cache warming in between.
                 await app.jarvis.indexer.work(math.inf)
-                print(progress := await app.get("/documents"))
+                progress = await app.get("/documents")
+                print(*progress["skipped"], f"{progress['passages']:,} passages", sep="\n")
                 for each in (each for each in questions if each["sources"]):
                     hits = (await app.post("/documents/search", query=each["text"]))["hits"]
                     ranks = [rank for rank, hit in enumerate(hits, 1) if hit["path"] in each["sources"]]

@@ -135,6 +135,7 @@ async def main():
             furnish(folder / "workspace")
             with open_models(options, folder, chats="first_token" in options.parts) as models:
                 async with open_session(folder, models) as (app, recorder):
+                    await app.jarvis.router.classifier.prepare()  # On a first start, it keeps the embedder busy.
                     figures |= await indexing(app, folder / "workspace") if "indexing" in options.parts else {}
                     figures |= await first_token(app, recorder) if "first_token" in options.parts else {}
     score = max((value for name, value in figures.items() if name.endswith("ratio")), default=None)
