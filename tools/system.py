@@ -18,6 +18,7 @@ import psutil
 from guards.errors import BadInput, JarvisError, NotFound
 from guards.risk import Risk
 from tools.context import Context
+from tools.launching import launch
 from tools.tool import Plan, tool
 from tools.wording import size
 
@@ -52,14 +53,7 @@ def open_app(context: Context, name: str) -> Plan:
         raise NotFound(f"I can't find an app called {name}." + (f" Similar: {', '.join(similar)}." if similar else ""))
 
     def act() -> str:
-        quiet = subprocess.DEVNULL
-        environment = {key: value for key, value in os.environ.items() if not key.startswith("JARVIS_")}
-        app = subprocess.Popen(
-            apps[matches[0]], env=environment, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
-        )
-        with suppress(subprocess.TimeoutExpired):
-            if app.wait(1):
-                raise JarvisError(f"{matches[0]} closed at once. Check that JARVIS was started from your desktop.")
+        launch(apps[matches[0]], f"{matches[0]} closed at once. Check that JARVIS was started from your desktop.")
         return f"Opened {matches[0]}."
 
     return Plan(f"Open {matches[0]}", act)

@@ -50,7 +50,7 @@ class FileSources:
         queries = {str(each["arguments"]["path"]): each for each in done if each["tool"] == query_table.name}
         sources = [Source(name, f"by {_as_code(str(each['arguments']['query']))}") for name, each in queries.items()]
         found = (each["path"] for each in state.get("passages", ()) if "path" in each)
-        seen = [each for each in (*_read_by(done), *state["draft"].get("files", found)) if each not in queries]
+        seen = [*_read_by(done), *state["draft"].get("files", found)]
         with suppress(JarvisError):
             if seen and not sources:
                 scope = Scope(*await asyncio.to_thread(self.load_guard, window.cwd_of(request)))

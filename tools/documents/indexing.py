@@ -15,7 +15,7 @@ from memory.documents.index import DocumentIndex
 from memory.documents.store import Document
 from tools.documents.entries import Scope, document_at, is_picture, stamp_of
 from tools.documents.reading import has_ocr
-from tools.files.survey import Survey, survey
+from tools.files.survey import survey
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,8 @@ class Progress:
 class Indexer:
     def __init__(self, index: DocumentIndex, load_guard: GuardLoader, policy_file: Path, lanes: Lanes) -> None:
         self._index, self._load_guard, self._policy_file, self._lanes = index, load_guard, policy_file, lanes
-        self._unread, self._survey, self._problem = dict[Path, None](), Survey(), ""
+        self._unread, self._problem = dict[Path, None](), ""
+        self._unlisted, self._is_whole = list[Path](), True
         self._policy_stamp, self._scan_due = "", 0.0
         self._scanning = asyncio.Lock()
 
@@ -75,8 +76,9 @@ class Indexer:
 
             def compare() -> list[Path]:
                 """Takes out of `known` all that is still there."""
-                self._survey, unread = survey(scope.guard, MOST_ENTRIES, scope.excludes), []
-                for path in self._survey.files:
+                found, unread = survey(scope.guard, MOST_ENTRIES, scope.excludes), []
+                self._unlisted, self._is_whole = found.unlisted, found.is_whole
+                for path in found.files:
                     entry = known.pop(str(path), None)
                     if not entry or entry.stamp != stamp_of(path) or (entry.awaits_ocr and can_scan):
                         unread.append(path)
@@ -96,12 +98,10 @@ class Indexer:
         self._submit()
         (files, passages, unembedded), entries = await self._index.counts(), await self._index.entries()
         problems = {path: each.problem for path, each in entries.items() if each.problem}
-        problems |= {
-            str(each): "is a folder that is missing, or that I may not list." for each in self._survey.unlisted
-        }
+        problems |= {str(each): "is a folder that is missing, or that I may not list." for each in self._unlisted}
         skipped = [Skipped(scope.guard.show(Path(path)), reason) for path, reason in sorted(problems.items())]
         problem = self._problem * bool(unembedded)
-        if not self._survey.is_whole:
+        if not self._is_whole:
             problem = f"Only the first {MOST_ENTRIES:,} files and folders are indexed. Exclude some."
         if not scope.roots:
             problem = "Nothing is indexed, since the policy has reads confirmed."

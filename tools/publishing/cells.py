@@ -20,10 +20,11 @@ LONGEST_CELL, MOST_COLUMNS = 32_767, 16_384
 
 def sheets_in(content: str) -> list[tuple[str, Rows]]:
     """Each Markdown table, under the heading before it. Other text is kept, a row for each paragraph."""
-    if not any(each.kind == "table" for each in blocks_of(content)):
+    blocks = blocks_of(content)
+    if not any(each.kind == "table" for each in blocks):
         return [("", rows_in(content))]
     sheets: list[tuple[str, Rows]] = [("", [])]
-    for block in blocks_of(content):
+    for block in blocks:
         if block.kind == "heading":
             sheets.append((plain(block.runs), []))
         elif rows := [list(map(plain, row)) for row in block.rows] or [[plain(block.runs)]] * bool(block.runs):
