@@ -8,6 +8,7 @@ class Label(StrEnum):
     PRIVATE = "private"
     VOICE = "private:voice"
     SCREEN = "private:screen"
+    CAMERA = "private:camera"
     MEMORY = "private:memory"
     TOOL = "private:tool"
     UNTRUSTED = "untrusted"

@@ -90,6 +90,8 @@ class NetworkGuard:
     """A server that the owner has set by name, which may well be on their own network."""
     most_bytes: int = MAX_BYTES
     user_agent: str = "JARVIS"
+    seconds: float | None = None
+    """For a download that may take longer than a page."""
 
     @classmethod
     def for_own(cls, address: str, resolver: Resolver) -> "NetworkGuard":
@@ -118,7 +120,7 @@ class NetworkGuard:
     async def fetch(self, address: str, headers: Mapping[str, str] | None = None) -> Page:
         url = self.listed(address)
         try:
-            async with asyncio.timeout(TIMEOUT_SECONDS):
+            async with asyncio.timeout(self.seconds or TIMEOUT_SECONDS):
                 for _ in range(MAX_REDIRECTS + 1):
                     if isinstance(found := await self._get(url, headers or {}), Page):
                         return found

@@ -41,6 +41,7 @@ CLAIM_QUESTION = (
 )
 NOTHING_WAS_DONE = "[Nothing was done, since no tool ran. Call the tool now, or tell the owner that it isn't done.]"
 TAKE_UP_OFFER = "Yes. Name that error, and explain what it means and how to fix it."
+SEEN_BY_ANOTHER = "A model that can see looked at it for you, and says: {answer}"
 DESCRIBE_SCREEN = "In two sentences, say what this screen shows. Name any error."
 SUMMARY_REQUEST = (
     "Summarize our conversation so far, with any earlier summary, in at most 120 words. "

@@ -43,6 +43,14 @@ class Client:
                     holder.url + path, json=body, headers={"Authorization": f"Bearer {holder.token}"}, timeout=2
                 )
 
+    def peek(self, path: str) -> Any:
+        """None unless the daemon runs and answers."""
+        if (holder := find_holder(self._home)) and holder.url:
+            with suppress(httpx.HTTPError):
+                headers = {"Authorization": f"Bearer {holder.token}"}
+                return self._http.get(holder.url + path, headers=headers, timeout=10).raise_for_status().json()
+        return None
+
     def text(self, path: str) -> str:
         with self._open("GET", path) as response:
             return response.read().decode()

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 # Looking at the clock, unlike sleeping until a moment, is right after the machine has slept too.
 LOOK_SECONDS = 1.0
-KEPT, MOST_NEWS = ("reminder", "routine", "suggestion"), 30
+KEPT, MOST_NEWS = ("reminder", "routine", "suggestion", "update"), 30
 LATE = timedelta(minutes=2)
 
 

@@ -12,6 +12,7 @@ MODULES = {
     "voice": "faster_whisper",
     "screen": "rapidocr",
     "piper": "piper",
+    "tray": "PySide6",
     "browser": "playwright",
 }
 

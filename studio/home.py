@@ -173,6 +173,14 @@ class Home:
         return self.backups / "before-update.tar.gz"
 
     @property
+    def update_trial(self) -> Path:
+        return self.backups / "trial"
+
+    @property
+    def update_attempt(self) -> Path:
+        return self.logs / "update.json"
+
+    @property
     def muted(self) -> Path:
         return self.path / "voice.muted"
 

@@ -4,7 +4,7 @@ import asyncio
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property, partial
 
 from graph.activity import Activity
@@ -67,13 +67,15 @@ from studio.leftovers import report_leftovers
 from studio.mode import ModeSwitch
 from studio.ollama_server import OllamaServer
 from studio.reach import guard_loader
-from studio.screen import Screen, open_screen
+from studio.screen import Screen, open_camera, open_screen
 from studio.settings import Settings
 from studio.setup.installer import Installer
 from studio.speech import Speech
 from studio.status import StatusReader
 from studio.stores import Stores
 from studio.token import gateway_token
+from studio.upkeep.releases import Feed
+from studio.upkeep.updater import Updater
 from tools.browser.session import Browser
 from tools.calendar.calendars import Calendars
 from tools.calendar.store import LocalStore
@@ -91,6 +93,8 @@ from tools.tool import Tool
 from tools.toolbox import load_tools
 from tools.undo import last_change
 from tools.web.sites import Web
+
+AWAY_AFTER = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
@@ -184,6 +188,8 @@ class Jarvis:
             conversations=self.conversations,
             desk=self.screen.desk,
             watcher=self.screen.watcher,
+            camera=open_camera(home, settings.camera),
+            see=self.registry.see,
             web=web,
             browser=Browser(web, home.browser, partial(extras.require, "browser")),
             mail=Mailbox(Account(settings.mail)),
@@ -346,6 +352,17 @@ class Jarvis:
     @cached_property
     def installer(self) -> Installer:
         return Installer(self.home, self.settings, self.server, self.registry)
+
+    @cached_property
+    def updater(self) -> Updater:
+        feed = Feed(self.settings.updates, self.home.policy, self.resolver, self.stores.audit)
+        return Updater(self.home, feed, self._is_owner_away, self.events.publish, self.now)
+
+    async def _is_owner_away(self) -> bool:
+        last_said, approvals = await self.stores.transcript.last_time(), self.stores.approvals
+        is_asked = not all(map(approvals.is_parked, await approvals.open_questions()))
+        is_busy = is_asked or self.installer.is_busy or self.presence.state not in ("idle", "watching")
+        return not (is_busy or (last_said and abs(self.now() - last_said) < AWAY_AFTER))
 
     @cached_property
     def speech(self) -> Speech:

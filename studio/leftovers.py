@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -29,6 +30,7 @@ async def report_leftovers(
         await database.scrub()
     await FinishedParts(home.jobs).erase()
     await asyncio.to_thread(home.update_backup.unlink, missing_ok=True)  # It is packed, so grep can't read it.
+    await asyncio.to_thread(shutil.rmtree, home.update_trial, ignore_errors=True)  # Left by a killed update.
     found = await asyncio.to_thread(_files_holding, home.path, phrases)
     places = sorted({place for path in found if (place := _place(home, path))})
     places += await _in_documents(library, load_guard, phrases)

@@ -20,10 +20,12 @@ from studio import extras
 from studio.config_file import save_setting
 from studio.events import Events
 from studio.home import Home
+from studio.settings import load_settings
 from tools.desktop.operator import Desk
+from vision.camera import Camera
 from vision.desktop.notices import Notice
 from vision.keepsakes import Keepsakes
-from vision.settings import ScreenSettings
+from vision.settings import CameraSettings, ScreenSettings
 from vision.sight import Sight
 from vision.suggestions import Suggestion, Suggestions
 
@@ -116,3 +118,9 @@ def open_screen(
     steps = WatchSteps(observer, sight, suggestions, registry, is_owner_busy, announce)
     watcher = Watcher(steps, registry.lanes, partial(save_setting, home.config, ("screen", "watch")))
     return Screen(Desk(sight, Control(settings.control_minutes, now)), suggestions, watcher, events)
+
+
+def open_camera(home: Home, settings: CameraSettings) -> Camera:
+    """The leave is read from the file each time, so that taking it back there needs no restart."""
+    allow = partial(save_setting, home.config, ("camera", "allowed"))
+    return Camera(settings.device, lambda: load_settings(home).camera.allowed, allow, partial(extras.require, "screen"))

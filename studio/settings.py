@@ -19,7 +19,7 @@ from nodes.routing.settings import RoutingSettings
 from persona.settings import PersonaSettings
 from studio.home import Home
 from tools.settings import MailSettings, WebSettings
-from vision.settings import ScreenSettings
+from vision.settings import CameraSettings, ScreenSettings
 from voice.settings import VoiceSettings
 
 FORMAT = 1
@@ -62,6 +62,15 @@ class DesktopSettings(Strict):
     """On Linux, serve the GNOME extension on the session bus. Any program of yours can use that, without the token."""
 
 
+class UpdateSettings(Strict):
+    feed: str = Field("", pattern=r"^(https?://[^\s/@]+(/\S*)?)?$", max_length=500)
+    """The address of a release feed, which is looked at once a day. If empty, none is."""
+    key: str = Field("", pattern=r"^([A-Za-z0-9_-]{43})?$")
+    """The public key of its publisher, which has 43 characters. Whatever that key signs can be installed."""
+    automatic: bool = True
+    """Whether a new release is installed when you have been away for a quarter of an hour, or only when you ask."""
+
+
 class Settings(Strict):
     format: int = Field(FORMAT, ge=1)
     """The version of this file's layout."""
@@ -80,7 +89,9 @@ class Settings(Strict):
     memory: MemorySettings = MemorySettings()
     voice: VoiceSettings = VoiceSettings()
     screen: ScreenSettings = ScreenSettings()
+    camera: CameraSettings = CameraSettings()
     desktop: DesktopSettings = DesktopSettings()
+    updates: UpdateSettings = UpdateSettings()
     routing: RoutingSettings = RoutingSettings()
     history: HistorySettings = HistorySettings()
 

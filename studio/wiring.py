@@ -6,6 +6,7 @@ import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import datetime
+from typing import Any
 
 from guards import network
 from guards.errors import JarvisError, ModelError
@@ -32,7 +33,31 @@ def local_time() -> datetime:
 
 
 @asynccontextmanager
-async def open_jarvis(
+async def open_jarvis(home: Home, settings: Settings, **parts: Any) -> AsyncIterator[Jarvis]:
+    """The caller holds the data folder's lock."""
+    async with open_parts(home, settings, **parts) as jarvis, AsyncExitStack() as stack:
+        await jarvis.eraser.finish()  # One that a crash cut short.
+        with suppress(JarvisError):
+            await jarvis.executor.permissions()
+        jarvis.prompt_cache.expect()
+        for chore in (
+            _prepare_router(jarvis.router),
+            jarvis.unattended.keep_running(),
+            jarvis.indexer.run(),
+            jarvis.events.deliver_reminders(),
+            tend_journal(jarvis.executor),
+            jarvis.schedule.run(),
+            jarvis.updater.keep_current(),
+        ):
+            stack.callback(asyncio.create_task(chore).cancel)
+        await stack.enter_async_context(jarvis.screen.running(watching=settings.screen.watch))
+        stack.push_async_callback(jarvis.speech.close)
+        stack.push_async_callback(_cancel, jarvis.background)
+        yield jarvis
+
+
+@asynccontextmanager
+async def open_parts(
     home: Home,
     settings: Settings,
     *,
@@ -40,7 +65,6 @@ async def open_jarvis(
     machine: Machine | None = None,
     resolver: Resolver = network.resolve,
 ) -> AsyncIterator[Jarvis]:
-    """The caller holds the data folder's lock."""
     machine = machine or ThisMachine()
     await asyncio.to_thread(check_formats, home)
     await asyncio.to_thread(furnish, home)
@@ -59,16 +83,6 @@ async def open_jarvis(
         await asyncio.to_thread(jarvis.assemble)
         stack.push_async_callback(jarvis.executor.mcp.close)
         stack.push_async_callback(jarvis.executor.services.browser.close)
-        await jarvis.eraser.finish()  # One that a crash cut short.
-        with suppress(JarvisError):
-            await jarvis.executor.permissions()
-        jarvis.prompt_cache.expect()
-        chores = (jarvis.events.deliver_reminders(), tend_journal(jarvis.executor), jarvis.schedule.run())
-        for chore in (_prepare_router(jarvis.router), jarvis.unattended.keep_running(), jarvis.indexer.run(), *chores):
-            stack.callback(asyncio.create_task(chore).cancel)
-        await stack.enter_async_context(jarvis.screen.running(watching=settings.screen.watch))
-        stack.push_async_callback(jarvis.speech.close)
-        stack.push_async_callback(_cancel, jarvis.background)
         yield jarvis
 
 

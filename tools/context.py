@@ -11,6 +11,7 @@ from typing import Protocol
 from langchain_core.messages import BaseMessage
 
 from guards.approvals import Entry
+from guards.models.calls import Listener
 from guards.models.registry import Shape
 from guards.models.settings import Mode
 from guards.paths import PathGuard
@@ -36,6 +37,7 @@ from tools.long_results import LongResults
 from tools.mail.mailbox import Mailbox
 from tools.settings import Service
 from tools.web.sites import Web
+from vision.camera import Camera
 
 
 class ModeSwitch(Protocol):
@@ -58,6 +60,11 @@ class Decide(Protocol):
         """The backbone's answer under a schema."""
 
 
+class See(Protocol):
+    async def __call__(self, messages: list[BaseMessage], listener: Listener, *, online: bool) -> str:
+        """The answer of a model with vision."""
+
+
 class Watcher(Protocol):
     async def start(self) -> str: ...
 
@@ -78,6 +85,8 @@ class Services:
     conversations: Conversations
     desk: Desk
     watcher: Watcher
+    camera: Camera
+    see: See
     web: Web
     browser: Browser
     mail: Mailbox
@@ -131,6 +140,7 @@ class Context:
     attachment: str = ""
     model: str | None = None
     """The owner's choice for this request."""
+    online: bool = False
     said: str = ""
     """The owner's own words in this request. A routine has none."""
     seconds_left: float = math.inf

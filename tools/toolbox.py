@@ -10,6 +10,7 @@ from persona.agents import OWN
 from tools import (
     assistant,
     brief,
+    camera,
     commands,
     forgetting,
     git,
@@ -43,7 +44,7 @@ PREFIXED_NAMES = (
     "change_reminder snooze_reminder change_routine control_routine add_instruction list_instructions drop_instruction "
     "plot_table reply_mail forward_mail organize_mail delete_mail clear_inbox watch_mail find_free_time add_event "
     "change_event cancel_event list_todos add_todo finish_todo give_brief read_skill_file run_skill_script "
-    "undo_request"
+    "undo_request look_through_camera revoke_camera"
 ).split()
 
 
@@ -77,6 +78,7 @@ def built_in_tools() -> dict[str, Tool]:
         revising,
         assistant,
         screen,
+        camera,
         steps,
         steering,
         undo,

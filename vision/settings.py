@@ -1,10 +1,10 @@
-"""What JARVIS may see of the screen, and do on it."""
+"""What JARVIS may see through the camera and of the screen, and do on it."""
 
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from guards.validation import Strict
+from guards.validation import PathText, Strict
 
 
 class ScreenSettings(Strict):
@@ -18,3 +18,10 @@ class ScreenSettings(Strict):
     """How long "not now" keeps the watcher quiet."""
     control_minutes: float = Field(5, gt=0, le=60)
     """How long control of the desktop lasts, if the request hasn't ended by then."""
+
+
+class CameraSettings(Strict):
+    allowed: bool = False
+    """Whether a still may be taken when you ask for one, without a confirmation."""
+    device: Annotated[PathText, StringConstraints(min_length=1)] = "0"
+    """The camera's number, or the path of a device or a video file, in quotes."""

@@ -169,6 +169,10 @@ class Loop:
         self.muted, self._utterance, self._reply = False, None, None
         return commands + self._invite()
 
+    def hush(self) -> list[Command]:
+        self._utterance, self._reply, self._invited_ms, self._follow_up_ms = None, None, 0, 0
+        return [Signal.INTERRUPT]
+
     def toggle_mute(self) -> list[Command]:
         self.muted, self._utterance, self._invited_ms, self._follow_up_ms = not self.muted, None, 0, 0
         self._recent.clear()

@@ -200,6 +200,8 @@ class Session:
                 self._news.put((data["headline"], False))
             elif kind == "mute" and data["muted"] != self._loop.muted:
                 self.press("mute")
+            elif kind in ("talk", "hush"):
+                self._posted.put(self._loop.push_to_talk if kind == "talk" else self._loop.hush)
             elif kind == "screen" and data["message"]:
                 self._display.notice(data["message"])
 

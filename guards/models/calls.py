@@ -19,6 +19,8 @@ class ModelRequest:
     spoken: bool = False
     model: str | None = None
     """The owner's own choice, which is still subject to every guard."""
+    sees: bool = False
+    """Only a model with vision will do."""
 
 
 @dataclass(frozen=True)

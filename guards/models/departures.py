@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from langchain_core.messages import BaseMessage
 
 from guards.audit import Audit
-from guards.models.messages import Part, part_of
+from guards.models.messages import Part, part_of, pictures_in
 
 QUOTED_CHARACTERS = 500
 OWN_HOST_SECONDS = 3600
@@ -29,6 +29,8 @@ class Departures:
             "attached_characters": sum(map(len, texts(Part.ATTACHMENT))),
             "tool_results": len(texts(Part.STEP, "tool")),
         }
+        if pictures := sum(len(pictures_in(each)) for each in messages):
+            sizes["pictures"] = pictures
         await self.audit.write(
             "sent", "model", self.current_thread(), {"destination": destination, "arguments": sent} | sizes
         )

@@ -60,7 +60,7 @@ class Deployments:
     def _cleared(self, model: Installed, online: bool, messages: Messages, listener: Listener) -> Messages:
         if model.remote and not online:
             raise ModelError(f"{model.label} runs in the cloud and JARVIS is offline. `jarvis mode online` allows it.")
-        return privacy.for_cloud(self.online, messages, listener) if model.remote else messages
+        return privacy.for_cloud(self.online, model.label, messages, listener) if model.remote else messages
 
     async def _log_departure(self, server: Server, model: Installed, messages: Messages) -> None:
         if not self.departures:

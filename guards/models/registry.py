@@ -33,7 +33,8 @@ from guards.models.warming import Warmer
 log = logging.getLogger(__name__)
 
 Shape = TypeVar("Shape", bound=BaseModel)
-ATTEMPTS = 2
+ATTEMPTS, SEEING_TOKENS = 2, 300
+NO_VISION = "No model here can see pictures. `jarvis enable vision` gets a small one."
 
 
 class Registry:
@@ -138,6 +139,11 @@ class Registry:
     async def can_see(self, request: ModelRequest) -> bool:
         return "vision" in (await self._likely_own(request)).capabilities
 
+    async def see(self, messages: Messages, listener: Listener | None = None, *, online: bool = False) -> str:
+        """The answer to a question about a picture."""
+        model = self.chat_model(ModelRequest(online=online, sees=True), listener or Listener())
+        return (await model.ainvoke(messages, max_tokens=SEEING_TOKENS)).text.strip()
+
     async def probe(self, name: str) -> tuple[Installed, Abilities]:
         with self.lanes.interactive():
             model = await self._ollama.find(name)
@@ -166,6 +172,9 @@ class Registry:
             except ModelError as error:
                 failures.append(error)
                 continue
+            if request.sees and "vision" not in model.capabilities:
+                failures[:] = failures or [ModelError(NO_VISION)]
+                continue
             think = request.role in self.settings.thinking_roles and not request.spoken
             deployment = self._deployments.of(server, model, online=request.online)
             think = think and not self._deployments.is_backbone(server, name)
@@ -179,12 +188,19 @@ class Registry:
         return True
 
     def _in_order(self, request: ModelRequest) -> list[tuple[Server, str]]:
+        if request.sees:
+            names = filter(None, (self._online.camera_model * request.online, self.settings.vision))
+            return [*map(self._place_of, names), *self._in_order(ModelRequest())]
         places: list[tuple[Server, str]] = [*(self._hosted(request, own=False) if request.online else ())]
         places += [(self._vertex, gemini)] if (gemini := self._gemini(request)) else []
         places += self._hosted(request, own=True)
         if not self._residency.is_backbone(wanted := self._local_model(request)):
             places += [(self._ollama, wanted), *self._hosted(ModelRequest(), own=True)]
         return list(dict.fromkeys([*places, (self._ollama, self.settings.receptionist)]))
+
+    def _place_of(self, model: str) -> tuple[Server, str]:
+        name, _, where = model.rpartition("@")
+        return (self.hosts[where], name) if where in self.hosts else (self._ollama, model)
 
     def _hosted(self, request: ModelRequest, *, own: bool) -> list[tuple[Host, str]]:
         if request.model:

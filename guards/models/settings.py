@@ -55,6 +55,8 @@ class ModelSettings(Strict):
     """The coder, loaded on demand. Give the backbone's name to do without."""
     embedding: ModelName = "nomic-embed-text"
     """Measures how alike two texts are. For Hindi, nomic-embed-text-v2-moe is better."""
+    vision: str = Field("", max_length=200)
+    """Looks at pictures for a model that can't. For one on a host of your own, write NAME@HOST."""
     large_from_score: int = Field(5, ge=1, le=11)
     """The complexity score from which an agent's large model answers; 11 is never."""
     thinking_roles: tuple[Literal["planner", "coder"], ...] = ("planner", "coder")
@@ -113,7 +115,7 @@ class HostSettings(Strict):
             raise ValueError(f'Give it a url, or for Groq and its {GROQ_KEY}, kind = "groq"')
         if not (self.address.startswith("https:") or self.own or is_this_machine(self.address)):
             raise ValueError("If that machine is yours, add own = true. If not, its url has to start with https")
-        if not any(map(self.model_for, Role)):
+        if not (self.vision or any(map(self.model_for, Role))):
             raise ValueError("Name its model for a role: backbone, planner or coder")
         return self
 
@@ -151,6 +153,8 @@ class OnlineSettings(Strict):
     """How long the cloud may send nothing before a local model takes over."""
     share_memory: bool = False
     """Whether your profile and memories may go to cloud models. Voice and screen never do."""
+    camera_model: str = Field("", max_length=200)
+    """A cloud model, as NAME@HOST, that may be sent a still from the camera while you are online. If empty, none is."""
     share_tool_results: bool = False
     """Whether what files and commands gave, in this turn or earlier ones, may go to cloud models."""
 

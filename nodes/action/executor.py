@@ -25,6 +25,7 @@ from nodes.action import grants, plans
 from nodes.action.grants import Grant, Grants
 from nodes.action.naming import is_named
 from nodes.action.undoably import act_undoably, outcome_of
+from nodes.agent.prompt import model_request
 from nodes.agent.toolset import FOR_EVERY_AGENT, colleagues
 from nodes.budget import spent
 from nodes.events import current_thread, emit
@@ -104,6 +105,7 @@ class ToolExecutor:
             from_owner=bool(state["route"]["command"]),
             attachment=record_of(request).get("context", ""),
             model=record_of(request).get("model"),
+            online=model_request(agent, state, self.services.switch.mode).online,
             said=window.owners_words(request) * (not thread_id.startswith(ROUTINE)),
             seconds_left=limits.job_minutes * 60 - used["seconds"],
             tokens_left=limits.job_tokens - used["tokens"],

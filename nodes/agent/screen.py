@@ -38,7 +38,7 @@ class ScreenThinkStep(ThinkStep):
             return {}
         reply.inherit(SEEN)
         model = ModelRequest(self.agent.role, state["route"]["complexity_score"])
-        seen = await showing(view, self.sight, self.registry, model)
+        seen = await showing(view, self.sight, self.registry, model, request.text, reply.notice)
         is_blind = not (seen or any(each["changed"] for each in actions))
         tools = [] if picture else self.toolset.shown(self.agent, state)
         messages = await self._prompt(state)

@@ -32,6 +32,7 @@ TABLE = {
     "stop_control": STOP.pattern,
     "watch_screen": r"watch my screen",
     "stop_watching": r"stop watching(?: my screen)?",
+    "revoke_camera": r"stop using (?:the|my) camera",
     "be_brief": r"be brief(?:er)?",
     "be_fuller": r"be more detailed",
     "list_facts": r"what do you know about me",

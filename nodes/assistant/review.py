@@ -14,6 +14,7 @@ from nodes.reply import ReplyBuffer
 from nodes.routing.classifier import ONE_AGENT_MAX
 from nodes.state import Route, State, Update
 from persona.agents import Agent
+from tools.camera import look_through_camera
 from tools.settings import Service
 from tools.steering import STEERING, hand_over
 from tools.tool import Tool
@@ -54,6 +55,9 @@ class ReviewStep:
         # A failure of one line is quoted when the reply is recorded.
         if actions and actions[-1]["outcome"] == "failed" and "\n" in actions[-1]["result"]:
             reply.notice(f"The last step, {actions[-1]['tool']}, failed.")
+        for still in (each for each in actions if each["tool"] == look_through_camera.name):
+            if still["outcome"] == "done" and (account := still["result"].partition("\n")[0]) not in text:
+                reply.text(f"\n\n{account}")
         if addresses := unfounded_addresses(text, state):
             reply.notice(f"Nothing that I read gave the address {addresses[0][:100]}, so it may be made up.")
         if sources := sources_line(text, actions, files, spoken=window.is_spoken(state["messages"][-1])):

@@ -1,10 +1,11 @@
 """Putting what was seen before a model."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from guards.errors import JarvisError
+from guards.errors import JarvisError, ModelError
 from guards.labels import Label
 from guards.models import tokens
 from guards.models.calls import Listener, ModelRequest
@@ -25,15 +26,31 @@ SEEN = frozenset({Label.SCREEN, Label.UNTRUSTED})
 NOTHING_TO_GO_ON = "I can read no text there, and {} can't see pictures, so I can't say what it shows."
 
 
-async def showing(view: View, sight: Sight, registry: Registry, request: ModelRequest) -> Messages:
+async def showing(
+    view: View, sight: Sight, registry: Registry, request: ModelRequest, question: str, tell: Callable[[str], None]
+) -> Messages:
     """Empty if the model would have nothing to go on, and could only make something up."""
-    images = await asyncio.to_thread(_pictures, view, sight) if await registry.can_see(request) else ()
-    if not (view.has_text or images):
+    can_see = await registry.can_see(request)
+    images = await asyncio.to_thread(_pictures, view, sight) if can_see or registry.settings.vision else ()
+    pictures = [picture(each, SEEN) for each in images]
+    if pictures and not can_see:
+        pictures = await _in_words(pictures, question, registry, tell)
+    if not (view.has_text or pictures):
         return []
     # A small model loses an error in a whole screen, and clipping might cut it out.
     errors = [each.excerpt for pane in view.panes if not pane.is_chat for each in errors_shown(pane)[:1]]
     seen = prompts.on_screen(tokens.clip(view.in_words, SCREEN_TOKENS), "".join(errors[:1]))
-    return [human(seen, Part.ATTACHMENT, SEEN), *(picture(each, SEEN) for each in images)]
+    return [human(seen, Part.ATTACHMENT, SEEN), *pictures]
+
+
+async def _in_words(pictures: Messages, question: str, registry: Registry, tell: Callable[[str], None]) -> Messages:
+    """What the vision model makes of them."""
+    try:
+        answer = await registry.see([*pictures, human(question, Part.REQUEST, SEEN)])
+    except ModelError as error:
+        tell(f"The picture was not looked at. {error}")
+        return []
+    return [human(prompts.SEEN_BY_ANOTHER.format(answer=answer), Part.ATTACHMENT, SEEN)]
 
 
 def _pictures(view: View, sight: Sight) -> tuple[bytes, ...]:
@@ -72,7 +89,7 @@ class Describer:
     async def describe(self, view: View) -> Description:
         request, front = ModelRequest(self.agent.role, self.agent.complexity), next(iter(view.panes), None)
         listener, description = Listener(), ""
-        if seen := await showing(view, self.sight, self.registry, request):
+        if seen := await showing(view, self.sight, self.registry, request, prompts.DESCRIBE_SCREEN, listener.notice):
             opening = await asyncio.to_thread(self.persona.opening)
             prompt = [*opening, *seen, human(prompts.DESCRIBE_SCREEN, Part.REQUEST)]
             description = (await self.registry.chat_model(request, listener).ainvoke(prompt)).text.strip()

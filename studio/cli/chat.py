@@ -115,7 +115,7 @@ class Chat:
                 self._screen = data
                 if data["problem"]:
                     complain(data["problem"])
-            elif kind in ("reminder", "routine", "suggestion"):
+            elif kind in ("reminder", "routine", "suggestion", "update"):
                 print(f"\a{typer.style(printable(data['message']), fg='magenta', bold=True)}", flush=True)
 
     def _screen_mark(self) -> str:

@@ -12,7 +12,7 @@ import typer
 from guards import keys
 from guards.errors import BadInput, JarvisError
 from studio import daemon, extras
-from studio.cli.output import remark, say
+from studio.cli.output import Yes, accepts_downloads, remark, say
 from studio.home import Home
 from studio.setup.accounts import OFF, Accounts, NotWorking
 from tools.mail.providers import BY_NAME
@@ -25,13 +25,24 @@ class Service(StrEnum):
     BROWSER = "browser"
     MAIL = "mail"
     CALENDAR = "calendar"
+    CAMERA = "camera"
+    VISION = "vision"
+    UPDATES = "updates"
+
+
+OFF_NOW = {
+    Service.CAMERA: "I will ask before each still, and send none to the cloud.",
+    Service.UPDATES: "I no longer look for updates.",
+}
 
 
 def enable() -> typer.Typer:
     group = typer.Typer(
-        rich_markup_mode=None, no_args_is_help=True, help="Turn on the web, a browser, mail or a calendar."
+        rich_markup_mode=None,
+        no_args_is_help=True,
+        help="Turn on the web, mail, a calendar, the camera and more.",
     )
-    for command in (web, browser, mail, calendar):
+    for command in (web, browser, mail, calendar, camera, vision, updates):
         group.command()(command)
     return group
 
@@ -81,6 +92,49 @@ def calendar(
     _connect(lambda accounts: accounts.connect_calendar(source, login, use))
 
 
+def camera(
+    device: Annotated[str, typer.Option(metavar="NUMBER_OR_PATH", help="If it isn't the first.")] = "",
+    cloud_model: Annotated[str, typer.Option(metavar="NAME@HOST", help="It may be sent stills, online.")] = "",
+) -> None:
+    """Let JARVIS take one still when you ask, without a confirmation."""
+    from studio.settings import load_settings
+
+    host = load_settings(Home.locate()).hosts.get(cloud_model.rpartition("@")[2])
+    if cloud_model and not (host and "@" in cloud_model[1:] and (host.vision or host.kind == "ollama")):
+        raise BadInput("Give the model as NAME@HOST, for a host that has vision = true under [hosts] in config.toml.")
+    extras.require("screen")
+    _change("camera", allowed=True, **({"device": device} if device else {}))
+    if cloud_model:
+        _change("online", camera_model=cloud_model)
+    say("I may take a still when you ask." + f" While you are online, it goes to {cloud_model}." * bool(cloud_model))
+
+
+def vision(
+    context: typer.Context,
+    model: Annotated[str, typer.Argument(help="By default, a small one from Hugging Face.")] = "",
+    yes: Yes = False,
+) -> None:
+    """Get a model that looks at pictures, for a backbone that can't."""
+    from studio.setup.vision import get_vision_model
+
+    name = get_vision_model(Home.locate(), model, yes=accepts_downloads(context, yes))
+    _change("models", vision=name)
+    say(f"{name} now looks at the screen, the camera and your pictures.")
+
+
+def updates(
+    feed: Annotated[str, typer.Argument(metavar="ADDRESS", help="The release feed.")],
+    key: Annotated[str, typer.Option(help="Its publisher's public key.")],
+    automatic: Annotated[bool, typer.Option(help="Install a release when you are away.")] = True,
+) -> None:
+    """Look for signed releases once a day."""
+    if not (feed and key):
+        raise BadInput("It takes the feed's address and its key. Their publisher gives both.")
+    _change("updates", feed=feed, key=key, automatic=automatic)
+    when = "when you are away" if automatic else "when you run `jarvis update`"
+    say(f"I will look at {feed} once a day, and install a release {when}. `jarvis update --check` looks now.")
+
+
 def _connect(work: Callable[[Accounts], str]) -> None:
     try:
         say(work(Accounts(Home.locate(), lambda values: _change("mail", **values), _ask_for, _open_in_a_browser)))
@@ -94,16 +148,21 @@ def _open_in_a_browser(address: str) -> None:
 
 
 def disable(service: Service) -> None:
-    """Turn off the web, the browser, mail or the calendars."""
+    """Turn off the web, the browser, mail, the calendars, the camera, the vision model or updates."""
     changes: dict[Service, tuple[str, dict[str, Any]]] = {
         Service.WEB: ("web", {"enabled": False}),
         Service.BROWSER: ("web", {"browser": False}),
         Service.MAIL: ("mail", OFF["mail"]),
         Service.CALENDAR: ("mail", OFF["calendar"]),
+        Service.CAMERA: ("camera", {"allowed": False}),
+        Service.VISION: ("models", {"vision": ""}),
+        Service.UPDATES: ("updates", {"feed": ""}),
     }
     section, values = changes[service]
     _change(section, **values)
-    say(f"{service.title()} is off.")
+    if service is Service.CAMERA:
+        _change("online", camera_model="")
+    say(OFF_NOW.get(service, f"{service.title()} is off."))
 
 
 def secret(name: str, remove: Annotated[bool, typer.Option("--remove", help="Take it out again.")] = False) -> None:

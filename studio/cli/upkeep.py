@@ -1,19 +1,22 @@
-"""`jarvis console`, `backup`, `restore`, `update` and `service`."""
+"""`jarvis console`, `backup`, `restore`, `update`, `tray` and `service`."""
 
+import base64
 import os
 import sys
+import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from guards.errors import BadInput
+from guards.errors import BadInput, JarvisError
 from guards.files import decode, expanded
 from studio import daemon, extras
 from studio.cli.output import AsJson, Yes, accepts_downloads, print_json, remark, say
 from studio.client import Client
 from studio.home import Home
+from studio.lock import find_holder
 from studio.setup.first_run import set_up_if_needed
 from studio.upkeep import service as services
 
@@ -86,12 +89,55 @@ def _passphrase(*, is_new: bool) -> str:
     return given
 
 
-def update() -> None:
-    """Back up, reinstall from where JARVIS came, and go back if the new version doesn't start."""
-    from studio.upkeep.update import update as run_update
+def update(
+    check: Annotated[bool, typer.Option("--check", help="Only show what the release feed has.")] = False,
+    when_idle: Annotated[bool, typer.Option("--when-idle", help="Restart only when you have been away.")] = False,
+) -> None:
+    """Install the feed's release, or else from where JARVIS came. If it doesn't start, nothing changes."""
+    from studio.settings import load_settings
+    from studio.upkeep.packages import Origin
+    from studio.upkeep.update import from_origin
 
-    run_update(Home.locate(), remark)
-    say("JARVIS is up to date, and starts.")
+    home = Home.locate()
+    if not check and (Origin.find().checkout or not load_settings(home).updates.feed):
+        from_origin(home, remark)
+        return say("JARVIS is up to date, and starts.")
+    found = Client(home).post("/updates/check")
+    if not found["available"]:
+        return say(f"The feed has nothing newer than {found['installed']}.")
+    say(f"JARVIS {found['available']} is out, and you have {found['installed']}.\n\n{found['notes']}".strip())
+    return None if check else _install_release(home, found["available"], when_idle)
+
+
+def _install_release(home: Home, version: str, when_idle: bool) -> None:
+    from studio.upkeep.update import from_wheel
+    from studio.upkeep.updater import LOOK_SECONDS, Attempt
+
+    def wait() -> None:
+        while when_idle and find_holder(home) and not client.get("/updates")["is_idle"]:
+            time.sleep(LOOK_SECONDS)
+
+    client = Client(home)
+    Attempt(version=version).save(home)
+    try:
+        got = client.post("/updates/download")
+        from_wheel(home, got["name"], base64.b64decode(got["wheel"]), got["constraints"], remark, wait)
+    except JarvisError as error:
+        Attempt(version=version, problem=str(error)).save(home)
+        raise
+    say(f"JARVIS is now at {version}, and starts.")
+
+
+def tray(console: Annotated[bool, typer.Option("--console", help="Open the console too.")] = False) -> None:
+    """Show JARVIS's mark in the menu bar or the tray."""
+    from vision.desktop.choice import has_a_display
+
+    if not has_a_display():
+        raise JarvisError("There is no display to show a mark on. Run this from your desktop.")
+    extras.require("tray")
+    from studio.app.tray import show
+
+    show(Home.locate(), opens_console=console)
 
 
 def service() -> typer.Typer:
@@ -152,4 +198,4 @@ def uninstall() -> None:
     say("The service is removed." if was_there else "The service wasn't installed.")
 
 
-COMMANDS = (console, backup, restore, update)
+COMMANDS = (console, backup, restore, update, tray)

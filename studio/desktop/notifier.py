@@ -15,7 +15,7 @@ from studio.jarvis import Jarvis
 LOOK_SECONDS, RETRY_SECONDS = 1.0, 10.0
 # A desktop cuts a longer one short, and nothing is confirmed that wasn't shown whole.
 LONGEST_WHOLE, MOST_LINES = 200, 4
-TITLES = {"reminder": "Reminder", "suggestion": "JARVIS can help", "routine": "Routine"}
+TITLES = {"reminder": "Reminder", "suggestion": "JARVIS can help", "routine": "Routine", "update": "Update"}
 ELSEWHERE = "See it all in the chat, the console or `jarvis approve`."
 
 

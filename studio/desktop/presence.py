@@ -41,3 +41,9 @@ class Presence:
 
     def mute(self, muted: bool) -> None:
         self.events.publish(Event("mute", {"muted": muted, "message": ""}))
+
+    def invite(self) -> None:
+        self.events.publish(Event("talk", {"message": ""}))
+
+    def hush(self) -> None:
+        self.events.publish(Event("hush", {"message": ""}))

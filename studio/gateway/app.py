@@ -16,12 +16,14 @@ from studio.gateway import (
     feed,
     memory,
     openai,
+    presence,
     schedules,
     screen,
     settings,
     setup,
     skills,
     system,
+    updates,
     voice,
 )
 from studio.gateway.access import Access
@@ -42,7 +44,7 @@ def create_app(shut_down: Callable[[], None], *, dev_server: bool = False) -> Fa
     app.state.shut_down, app.state.tickets, app.state.new_attachments = shut_down, Tickets(), {}
     app.state.is_dev_server, app.state.restarts, app.state.needs_restart = dev_server, False, False
     modules = chat, actions, conversations, memory, documents, schedules, voice, screen, skills, settings, setup, system
-    for module in (*modules, openai, feed, console):
+    for module in (*modules, presence, updates, openai, feed, console):
         app.include_router(module.routes)
     add_error_handlers(app)
     app.add_middleware(Access, dev_server=dev_server)

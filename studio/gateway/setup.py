@@ -23,7 +23,7 @@ from studio.jarvis import Jarvis
 from studio.settings import load_settings, overriding_variable
 from studio.setup import proposal
 from studio.setup.accounts import OFF, Accounts, NotWorking
-from studio.setup.starters import OLD_BACKBONE, STARTERS, TINY_BACKBONE
+from studio.setup.starters import OLD_BACKBONE, STARTERS, TINY_BACKBONE, VISION
 from tools.calendar import dav
 from tools.mail import account as mail_account
 from tools.mail import oauth
@@ -96,14 +96,14 @@ async def catalogue(jarvis: Running) -> Catalogue:
     choices = {
         canonical(name): Choice(name, size, False, size <= room, name in proposal.EMBEDDERS, name in STARTERS)
         for name, size in proposal.DOWNLOAD_GB.items()
-        if name not in (OLD_BACKBONE, TINY_BACKBONE)
+        if name not in (OLD_BACKBONE, TINY_BACKBONE, VISION)
     }
     chosen = {each: str(getattr(settings, each)) for each in proposal.SETTINGS}
     spelling = {canonical(name): name for name in (*proposal.DOWNLOAD_GB, *chosen.values())}
     embedders = set(map(canonical, (*proposal.EMBEDDERS, settings.embedding)))
     try:
         for name in () if needs_ollama else await jarvis.ollama.names():
-            if not (model := await jarvis.ollama.find(name)).remote:
+            if not (model := await jarvis.ollama.find(name)).remote and name != VISION:
                 key, size = canonical(name), round(model.size_bytes / 1e9, 1)
                 embeds = key in embedders or "embedding" in model.capabilities
                 choices[key] = Choice(spelling.get(key, name), size, True, size <= room, embeds, name in STARTERS)

@@ -58,6 +58,12 @@ class Downloads:
         except FAILURES as error:
             raise _pull_failure(name, str(error)) from None
 
+    def get(self, name: str, progress: Progress) -> None:
+        if starter := STARTERS.get(name):
+            self.create(name, starter, self.fetch(starter, progress), progress)
+        else:
+            self.pull(name, progress)
+
     def check_disk(self, names: Iterable[str]) -> None:
         starters = [STARTERS[name] for name in names if name in STARTERS]
         needed = sum(each.disk_gb * 1e9 - checkpoints.size_of(self._folder_for(each)) for each in starters)
@@ -71,7 +77,7 @@ class Downloads:
     def fetch(self, starter: Starter, progress: Progress) -> dict[str, Path]:
         """The files to import, by the names that Ollama is to know them by."""
         folder = self._folder_for(starter)
-        converted = folder / "model.gguf"
+        converted = folder / "converted"
         if not converted.exists():
             checkpoint = checkpoints.download(starter.repository, folder, progress)
             if not starter.needs_conversion:
@@ -80,7 +86,7 @@ class Downloads:
                 return {path.relative_to(checkpoint).as_posix(): path for path in paths}
             _convert(starter, checkpoint, converted, progress)
             shutil.rmtree(checkpoint)  # This makes the room for Ollama's copy.
-        return {converted.name: converted}
+        return {path.name: path for path in sorted(converted.iterdir())}
 
     def create(self, name: str, starter: Starter, paths: dict[str, Path], progress: Progress) -> None:
         progress.add_task(f"Importing {name}", total=None)
@@ -99,6 +105,7 @@ class Downloads:
 def _convert(starter: Starter, checkpoint: Path, target: Path, progress: Progress) -> None:
     task, partial = progress.add_task(f"Converting {starter.repository}", total=None), target.with_suffix(".partial")
     try:
+        partial.mkdir(exist_ok=True)
         convert.write_gguf(checkpoint, partial, lambda done, total: progress.update(task, completed=done, total=total))
         partial.rename(target)
     except OSError as error:
@@ -109,7 +116,7 @@ def _convert(starter: Starter, checkpoint: Path, target: Path, progress: Progres
             f"{starter.repository} could not be converted: {error}. Run `jarvis setup` to download it afresh."
         ) from None
     finally:
-        partial.unlink(missing_ok=True)
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 def _pull_failure(name: str, reason: str) -> JarvisError:

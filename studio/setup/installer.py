@@ -17,7 +17,6 @@ from studio.config_file import change_settings
 from studio.home import Home
 from studio.ollama_server import OllamaServer, private_ollama
 from studio.settings import Settings
-from studio.setup.starters import STARTERS
 
 
 @dataclass(frozen=True)
@@ -88,10 +87,7 @@ class Installer:
         downloads = Downloads(self._server, self._settings)
         downloads.check_disk(missing := [each for each in set(status.models.values()) if not downloads.has(each)])
         for name in sorted(missing):
-            if starter := STARTERS.get(name):
-                downloads.create(name, starter, downloads.fetch(starter, self._progress), self._progress)
-            else:
-                downloads.pull(name, self._progress)
+            downloads.get(name, self._progress)
         if extras:
             self._download_extras(status.notices)
 

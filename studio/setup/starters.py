@@ -67,6 +67,13 @@ For each function call, return a json object with function name and arguments wi
 # Ollama's usual repeat_penalty of 1.1 corrupts paths and text that the model copies.
 PARAMETERS = {"stop": ["<|im_end|>", "<|im_start|>"], "temperature": 0.2, "top_p": 0.9, "repeat_penalty": 1.0}
 CHAT: dict[str, Any] = {"template": CHATML_WITH_TOOLS, "parameters": PARAMETERS}
+SMOLVLM = {
+    "template": """\
+<|im_start|>{{ range .Messages }}{{ if eq .Role "assistant" }}Assistant: {{ else }}User:{{ end }}
+{{- .Content }}<end_of_utterance>
+{{ end }}Assistant:""",
+    "parameters": {"stop": ["<end_of_utterance>"], "temperature": 0},
+}
 
 
 @dataclass(frozen=True)
@@ -83,6 +90,7 @@ class Starter:
 BACKBONE = "jarvis-smollm3:3b"
 OLD_BACKBONE = "jarvis-smollm2:1.7b"
 TINY_BACKBONE = "jarvis-smollm2:135m"
+VISION = "jarvis-smolvlm:256m"
 EMBEDDING = "jarvis-minilm:l6"
 STARTERS = {
     BACKBONE: Starter(
@@ -90,6 +98,7 @@ STARTERS = {
     ),
     OLD_BACKBONE: Starter("HuggingFaceTB/SmolLM2-1.7B-Instruct", 3.4, 12, CHAT | {"quantize": "q8_0"}),
     TINY_BACKBONE: Starter("HuggingFaceTB/SmolLM2-135M-Instruct", 0.3, 1.1, CHAT),
+    VISION: Starter("HuggingFaceTB/SmolVLM-256M-Instruct", 0.5, 1.5, SMOLVLM, needs_conversion=True),
     EMBEDDING: Starter("sentence-transformers/all-MiniLM-L6-v2", 0.1, 0.3),
 }
 UPGRADE_NOTE = f"A better starter model, {BACKBONE}, is available. `jarvis setup` offers it."

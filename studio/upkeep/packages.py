@@ -1,6 +1,7 @@
 """Installing into JARVIS's own environment, whether uv, pipx or pip made it."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from urllib.request import url2pathname
 from guards.errors import JarvisError
 
 NAME = "jarvis-assistant"
+PINS = "constraints.txt"
+"""In an environment that the app or the feed made, the versions that its release was tested with."""
 
 
 @dataclass(frozen=True)
@@ -49,22 +52,25 @@ def requirements_of(extra: str) -> list[str]:
     return [str(each).partition(";")[0].strip() for each in chosen]
 
 
-def install(requirements: Sequence[str], *, afresh: bool = False) -> None:
+def install(requirements: Sequence[str], *, afresh: bool = False, python: str | Path = sys.executable) -> None:
     """With `afresh`, JARVIS itself is fetched again, even at the same version."""
-    if uv := shutil.which("uv"):
+    folder = Path(python).parent
+    if (pins := folder.with_name(PINS)).exists():  # As an address, since uv splits this option's value at spaces.
+        requirements = ["--constraint", pins.as_uri(), *requirements]
+    if uv := shutil.which("uv") or shutil.which("uv", path=folder):
         again = ["--reinstall-package", NAME, "--upgrade-package", NAME] * afresh
-        return run(uv, "pip", "install", "--quiet", "--python", sys.executable, *again, *requirements)
+        return run(uv, "pip", "install", "--quiet", "--python", python, *again, *requirements)
     if not find_spec("pip"):
         raise JarvisError("Neither uv nor pip can be found to install with. Put uv on your PATH.")
-    pip = (sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+    pip = (python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     if afresh:
         run(*pip, "--force-reinstall", "--no-deps", "--no-cache-dir", *requirements)
     return run(*pip, *requirements)
 
 
-def run(*command: str | Path) -> None:
+def run(*command: str | Path, **variables: str) -> None:
     done = subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", check=False
+        command, stdin=subprocess.DEVNULL, env=os.environ | variables, capture_output=True, text=True, errors="replace"
     )
     if done.returncode:
         raise JarvisError(f"{Path(command[0]).name} failed: {(done.stderr or done.stdout).strip()[-1500:]}")

@@ -1,102 +1,144 @@
-"""Installing the newest version from where this one came, and going back if it doesn't start."""
+"""Installing a new version beside this one, trying it on a copy of the data, and only then putting it in place."""
 
-import os
+import fcntl
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from guards.errors import Conflict, JarvisError
+from guards.files import write_private
 from studio import daemon, extras
 from studio.home import Home
 from studio.lock import DataLock, find_holder
 from studio.upkeep import backup, packages
+from studio.upkeep.environments import copy_of_environment
 from studio.upkeep.packages import Origin
+from studio.upkeep.releases import NOT_SET
 
-JARVIS = (sys.executable, "-P", "-m", "studio")
+Tell = Callable[[str], None]
 
 
-def update(home: Home, tell: Callable[[str], None]) -> None:
-    """This process's own files are replaced under it, so whatever comes after that runs in another."""
-    origin, was_running = Origin.find(), find_holder(home) is not None
+def from_origin(home: Home, tell: Tell) -> None:
+    origin = Origin.find()
+    if (pins := Path(sys.prefix, packages.PINS)).exists() and pins.stat().st_size:
+        raise Conflict(f"This JARVIS came as an app or from a feed, which is where new versions come from. {NOT_SET}")
+    tell(f"Installing from {origin.url or 'the package index'}.")
+    with _as_it_was_on_failure(home):
+        if origin.checkout:
+            _pull(home, origin.checkout, tell)
+        else:
+            _replace(home, origin, "", tell, lambda: None)
+
+
+def from_wheel(home: Home, name: str, wheel: bytes, pins: str, tell: Tell, wait: Callable[[], None]) -> None:
+    """`wait` returns when the daemon may be stopped."""
+    with _as_it_was_on_failure(home), TemporaryDirectory() as folder:
+        (file := Path(folder, name)).write_bytes(wheel)
+        _replace(home, Origin(file.as_uri()), pins, tell, wait)
+
+
+def _replace(home: Home, origin: Origin, pins: str, tell: Tell, wait: Callable[[], None]) -> None:
+    with copy_of_environment() as new:
+        write_private(new.folder / packages.PINS, pins)
+        wanted = origin.requirement(list(filter(extras.is_installed, extras.MODULES)))
+        packages.install([wanted], afresh=True, python=new.python)
+        wait()
+        with _restarted(home, undo=new.swap):
+            _back_up(home, tell)
+            _try(home, new.python)
+            new.swap()
+
+
+def _pull(home: Home, checkout: Path, tell: Tell) -> None:
+    head = subprocess.run(["git", "-C", checkout, "rev-parse", "HEAD"], capture_output=True, text=True, check=False)
+    if head.returncode:
+        raise JarvisError(f"{checkout} is not a Git checkout, so there is nowhere to update from.")
+
+    def go(*git: str) -> None:
+        packages.run("git", "-C", checkout, *git)
+        packages.run(checkout / "scripts" / "install")
+
+    def go_back() -> None:
+        go("reset", "--keep", head.stdout.strip())
+
+    with _restarted(home, undo=go_back):
+        _back_up(home, tell)
+        try:
+            go("pull", "--ff-only")
+        except BaseException:
+            go_back()
+            raise
+
+
+@contextmanager
+def _as_it_was_on_failure(home: Home) -> Iterator[None]:
     if sys.prefix == sys.base_prefix:
         raise Conflict("JARVIS has no environment of its own here. Update it the way that you installed it.")
     home.create()
+    with (home.logs / "update.lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Conflict("Another update is under way. Wait for it to end.") from None
+        try:
+            yield
+        except (JarvisError, OSError, KeyboardInterrupt) as error:
+            message = f"The update did not go through, so JARVIS and its data are as they were. {error}"
+            raise JarvisError(message) from None
+
+
+@contextmanager
+def _restarted(home: Home, undo: Callable[[], None]) -> Iterator[None]:
+    """The block replaces JARVIS, which is stopped meanwhile. If the new one doesn't start, all is put back."""
+    was_running, is_replaced = find_holder(home) is not None, False
     daemon.stop(home)
-    has_run = False
     try:
-        with _kept_checkout(origin.checkout) if origin.checkout else _kept_environment():
-            with closing(DataLock(home, "upkeep")):
-                home.backups.mkdir(mode=0o700, exist_ok=True)
-                home.update_backup.unlink(missing_ok=True)
-                backup.write(home, home.update_backup)
-                tell(f"Backed up to {home.update_backup}. Installing from {origin.url or 'the package index'}.")
-                _reinstall(origin)
-            has_run = True
-            _start(home)
-    except (JarvisError, KeyboardInterrupt) as error:
-        if has_run:  # It may have migrated the stores.
+        with closing(DataLock(home, "upkeep")):
+            yield
+            is_replaced = True
+        _start(home)
+    except BaseException:
+        if is_replaced:  # It may have migrated the stores.
             daemon.stop(home)
             with closing(DataLock(home, "upkeep")):
                 backup.put_back(home, home.update_backup)
+                undo()
         with suppress(JarvisError):
             if was_running:
                 _start(home)
-        raise JarvisError(f"The update did not go through, so JARVIS and its data are as they were. {error}") from None
+        raise
     if not was_running:
         daemon.stop(home)
 
 
-def _reinstall(origin: Origin) -> None:
-    if origin.checkout:
-        packages.run("git", "-C", origin.checkout, "pull", "--ff-only")
-        packages.run(origin.checkout / "scripts" / "install")
-    else:
-        packages.install([origin.requirement(list(filter(extras.is_installed, extras.MODULES)))], afresh=True)
+def _back_up(home: Home, tell: Tell) -> None:
+    home.backups.mkdir(mode=0o700, exist_ok=True)
+    home.update_backup.unlink(missing_ok=True)
+    backup.write(home, home.update_backup)
+    tell(f"Backed up to {home.update_backup}.")
+
+
+def _try(home: Home, python: Path) -> None:
+    shutil.rmtree(home.update_trial, ignore_errors=True)
+    home.update_trial.mkdir(mode=0o700)
+    try:
+        backup.unpack(home.update_backup, home.update_trial)
+        _run(python, "studio.upkeep.trial", JARVIS_HOME=str(home.update_trial))
+    finally:
+        shutil.rmtree(home.update_trial, ignore_errors=True)
 
 
 def _start(home: Home) -> None:
+    """In another process, since this one's files have been replaced under it."""
+    _run(sys.executable, "studio", "status", JARVIS_HOME=str(home.path))
+
+
+def _run(python: str | Path, *module: str, **variables: str) -> None:
     try:
-        packages.run(*JARVIS, "status")
+        packages.run(python, "-P", "-m", *module, **variables)
     except JarvisError as error:
-        daemon.stop(home)
         raise JarvisError(f"JARVIS did not start: {str(error).strip().splitlines()[-1]}") from None
-
-
-@contextmanager
-def _kept_environment() -> Iterator[None]:
-    """Installers replace a file and never write into it, so hard links are copy enough."""
-    place = Path(sys.prefix)
-    kept, failed = (place.with_name(f".{place.name}.{word}") for word in ("before-update", "failed"))
-    shutil.rmtree(kept, ignore_errors=True)
-    shutil.copytree(place, kept, symlinks=True, copy_function=_link_or_copy)
-    try:
-        yield
-    except BaseException:
-        place.rename(failed)
-        kept.rename(place)
-        raise
-    finally:
-        shutil.rmtree(failed if failed.exists() else kept, ignore_errors=True)
-
-
-@contextmanager
-def _kept_checkout(checkout: Path) -> Iterator[None]:
-    head = subprocess.run(["git", "-C", checkout, "rev-parse", "HEAD"], capture_output=True, text=True, check=False)
-    if head.returncode:
-        raise JarvisError(f"{checkout} is not a Git checkout, so there is nowhere to update from.")
-    try:
-        yield
-    except BaseException:
-        packages.run("git", "-C", checkout, "reset", "--keep", head.stdout.strip())
-        packages.run(checkout / "scripts" / "install")
-        raise
-
-
-def _link_or_copy(source: str, target: str) -> None:
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copy2(source, target)

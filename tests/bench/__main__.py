@@ -32,7 +32,7 @@ MODULES = {"plain": "everyday", "services": "everyday", "jobs": "everyday"} | {
 }
 OTHERS = (
     "console_scale distillation documents_scale first_token footprint locomo mail_scale own_time recall_scale "
-    "relations skills team voice_latency wake watcher"
+    "relations seeing skills team voice_latency wake watcher"
 ).split()
 RELAYED = ("everyday", "plain", "services")
 

@@ -20,3 +20,9 @@ def set_up(folder, backbone=starters.TINY_BACKBONE, config=""):
     done = shell.run("setup", "--yes")
     assert done.returncode == 0, done.stderr
     return shell, done.stderr
+
+
+def get_vision_model(folder, url):
+    (folder := folder / "vision").mkdir()
+    with Shell(folder, JARVIS_CACHE=model_cache(), OLLAMA_HOST=url) as shell:
+        assert (done := shell.run("enable", "vision", "--yes")).returncode == 0, done.stderr

@@ -105,6 +105,7 @@ class ScriptedOllama(LoopbackServer):
         self.sizes[canonical(EMBEDDER)] = 0
         self.remote, self.version = set(), "0.32.0"
         self.capabilities = ["completion", "tools", "thinking"]
+        self.seeing = set()
         self.on_gpu = False
         self.loaded = {}
         self.ever_loaded_together = set()
@@ -160,9 +161,11 @@ class ScriptedOllama(LoopbackServer):
         ]
         http.reply({"models": models})
 
-    def _show(self, http, _):
+    def _show(self, http, body):
         facts = {"general.architecture": "test", "test.context_length": 131072}
-        http.reply({"capabilities": self.capabilities, "model_info": facts})
+        http.reply(
+            {"capabilities": self.capabilities + ["vision"] * (body["model"] in self.seeing), "model_info": facts}
+        )
 
     def _ps(self, http, _):
         models = [

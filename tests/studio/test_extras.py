@@ -21,6 +21,7 @@ ARGUMENTS = {
     "restore": "none.tar.gz",
     "enable mail": "ada@icloud.com",
     "enable calendar": "none.ics",
+    "enable updates": "https://releases.test/feed.jws --key short",
     "mcp add": "mine -- true",
     "mcp remove": "none",
     "mcp test": "mine",
@@ -41,7 +42,7 @@ NEEDS = {
     "studio": "studio",
     "enable browser": "browser",
     **dict.fromkeys(("voice", "voice check", "voice devices", "service install"), "voice"),
-    **dict.fromkeys(("screen describe", "screen start"), "screen"),
+    **dict.fromkeys(("screen describe", "screen start", "enable camera", "enable vision"), "screen"),
 }
 # These stop the daemon, which takes seconds to start again.
 LAST = ("setup", "enable", "disable", "stop", "update", "service")

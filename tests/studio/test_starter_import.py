@@ -116,7 +116,7 @@ def test_the_converted_model_holds_the_weights_and_the_tokens(fetch):
 def test_conversion_shows_progress_frees_the_checkpoint_and_is_done_once(fetch, hub, progress):
     converted, sent = fetch(), hub.sent
     assert "Converting" in (printed := progress.console.file.getvalue()) and "100%" in printed
-    assert list(converted.parent.iterdir()) == [converted]
+    assert list(converted.parents[1].rglob("*")) == [converted.parent, converted]
     assert (fetch(), hub.sent) == (converted, sent)
 
 
