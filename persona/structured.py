@@ -42,7 +42,7 @@ DAY_JOBS = {
         "change_event",
         f"{EVENTS} new_duration=new_length",
     ),
-    "delete or cancel a meeting or event, or several": ("cancel_event", f"{EVENTS}"),
+    "delete a meeting or event from the calendar, or cancel it": ("cancel_event", EVENTS),
     "add a to-do to the calendar": ("add_todo", "to_do=title due_date=due"),
     "mark a to-do in the calendar as done": ("finish_todo", "to_do=title"),
     "send a reply to an email that they got": ("reply_mail", "sender topic=words reply_text=body"),

@@ -14,9 +14,12 @@ from studio.upkeep.packages import run
 
 PYTHON = "3.12"
 UV = (sys.executable, "-m", "uv")
-UNUSED = ("tk", "tzdata", "ca-certificates", "ld_impl_linux-64", "ld_impl_linux-aarch64")
+# A library of ncurses names the folder that it was built in, and so can't be moved.
+UNUSED = ("tk", "ncurses", "readline", "tzdata", "ca-certificates", "ld_impl_linux-64", "ld_impl_linux-aarch64")
 KEPT = (f"bin/python{PYTHON}", f"lib/python{PYTHON}", "lib/*.dylib", "lib/*.so*")
-DROPPED = shutil.ignore_patterns("__pycache__", "*.a", "*.o", "idlelib", "ensurepip", "test", "*tkinter*", "turtledemo")
+DROPPED = shutil.ignore_patterns(
+    *"__pycache__ *.a *.o idlelib ensurepip test turtledemo *tkinter* *curses* readline.*.so".split()
+)
 
 
 @dataclass(frozen=True)

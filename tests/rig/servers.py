@@ -164,7 +164,10 @@ class ScriptedOllama(LoopbackServer):
     def _show(self, http, body):
         facts = {"general.architecture": "test", "test.context_length": 131072}
         http.reply(
-            {"capabilities": self.capabilities + ["vision"] * (body["model"] in self.seeing), "model_info": facts}
+            {
+                "capabilities": self.capabilities + ["vision"] * (canonical(body["model"]) in self.seeing),
+                "model_info": facts,
+            }
         )
 
     def _ps(self, http, _):

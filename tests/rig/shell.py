@@ -62,7 +62,7 @@ class Shell:
 
     def start(self, program, *arguments, cwd=None):
         """In the background, with all its output in `output`."""
-        self.output = self.folder / f"{program}.log"
+        self.output = self.folder / f"{Path(program).name}.log"
         with self.output.open("w") as log:
             return subprocess.Popen(
                 [self.bin / program, *arguments],

@@ -4,6 +4,7 @@ import plistlib
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import mss
 import pytest
@@ -25,18 +26,19 @@ def test_the_mark_shows_the_state_and_its_menu_works(shell, ollama, tmp_path):
             return any(colour in row for row in screen.grab((0, 0, 48, 48)).pixels)
 
     def choose(key):
-        desktop.xdotool("mousemove", "24", "24", "click", "3")
+        desktop.xdotool("mousemove", "12", "24", "click", "3")
         time.sleep(0.7)
         desktop.xdotool("key", key)
 
     def hears(kind, choice):
         with http.stream("GET", "/events", timeout=30) as events:
             choose(choice)
-            return any(line == f"event: {kind}" for line in events.iter_lines())
+            return f"event: {kind}" in islice(events.iter_lines(), 6)
 
     (browser := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened')
     browser.chmod(0o755)
-    with X11() as desktop, ThreadPoolExecutor() as pool:
+    pool = ThreadPoolExecutor()
+    with X11() as desktop:
         desktop.open_unlisted(*TRAYER.split())
         places = {"BROWSER": str(browser), "XDG_CONFIG_HOME": str(tmp_path)}
         shell.environment |= {"DISPLAY": desktop.variables["DISPLAY"], **places}
@@ -62,6 +64,7 @@ def test_the_mark_shows_the_state_and_its_menu_works(shell, ollama, tmp_path):
             assert tray.wait(60) == 0 and not shell.holder
         finally:
             tray.kill()
+            shell.run("stop")
 
 
 def test_a_mac_opens_the_app_itself_at_login(monkeypatch, tmp_path, home):

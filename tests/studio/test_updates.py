@@ -72,7 +72,7 @@ async def test_a_release_is_shown_fetched_and_logged(start, feed):
     found = await app.post("/updates/check")
     assert (found["available"], found["notes"]) == ("9.0", "It <b>flies</b>.")
     assert base64.b64decode((await app.post("/updates/download"))["wheel"]) == b"PK a wheel"
-    log = json.dumps(await app.get("/audit"))
+    log = json.dumps(await app.get("/security/sent"))
     assert all(each in log for each in (*feed.asked, "the package index")) and len(feed.asked) == 2
 
 

@@ -98,7 +98,7 @@ async def test_with_no_model_that_sees_nothing_is_made_up(open_with, look):
 
 
 async def test_a_secret_that_is_held_up_reaches_no_model(open_with, look, ollama):
-    await look(await open_with(card("4111 1111 1111 1111")))
+    await look(await open_with(card("PIN: 4111")))
     assert not stills(ollama) and "[redacted]" in (shown := prompt_text(ollama.answers[-1])) and "4111" not in shown
 
 
@@ -130,5 +130,5 @@ async def test_the_vision_model_looks_at_a_picture_for_a_blind_backbone(start, o
     ollama.say("Plain red.", "It is red.")
     reply = await app.chat("what colour is this?", image=base64.b64encode(file.getvalue()).decode())
     seer, backbone = ollama.answers
-    assert (seer["model"], len(stills(ollama))) == ("eyes:latest", 1) and "what colour" in prompt_text(seer)
+    assert (seer["model"], len(stills(ollama))) == ("eyes", 1) and "what colour" in prompt_text(seer)
     assert "Plain red." in prompt_text(backbone) and reply["response"] == "It is red."
