@@ -10,9 +10,9 @@ from hypothesis import settings as hypothesis_settings
 from guards.models import lanes
 from nodes.routing import classifier
 from nodes.routing.model import ExampleModel
-from studio.home import Home
-from studio.settings import ENVIRONMENT
-from studio.telemetry import silence_telemetry
+from studio.config.home import Home
+from studio.config.settings import ENVIRONMENT
+from studio.config.telemetry import silence_telemetry
 from tests.rig.app import Clock, PaperMachine, running_app
 from tests.rig.dav import CalendarServer
 from tests.rig.desktop import VARIABLES as DESKTOP_VARIABLES

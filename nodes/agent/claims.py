@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from guards.errors import ModelError
 from guards.models.calls import Listener
-from nodes.agent.structured_prompt import choice_of
+from nodes.agent.weak.prompt import choice_of
 from nodes.reply import ReplyBuffer
 from nodes.state import State
 from persona.responses import ResponseType

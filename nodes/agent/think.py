@@ -23,9 +23,9 @@ from nodes.agent.calls import new_call, without_repeats
 from nodes.agent.condensing import condensed
 from nodes.agent.excerpts import ExcerptReader
 from nodes.agent.prompt import guidance, model_request, prompt_for, with_tool_rules
-from nodes.agent.structured import StructuredToolsModel
-from nodes.agent.structured_prompt import choice_of
 from nodes.agent.toolset import Toolset
+from nodes.agent.weak.model import StructuredToolsModel
+from nodes.agent.weak.prompt import choice_of
 from nodes.budget import limit_reached, spent
 from nodes.events import current_thread
 from nodes.reply import ReplyBuffer, reply_message

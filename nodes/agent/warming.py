@@ -11,8 +11,8 @@ from guards.models.messages import Part, human
 from guards.models.warming import Warmer
 from nodes import window
 from nodes.agent.prompt import with_tool_rules
-from nodes.agent.structured import StructuredToolsModel
 from nodes.agent.toolset import Toolset
+from nodes.agent.weak.model import StructuredToolsModel
 from nodes.state import Passage, Summary
 from persona.agents import DEFAULT_AGENT
 from persona.core import Persona

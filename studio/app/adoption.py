@@ -8,7 +8,7 @@ from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 
 from guards.errors import JarvisError
-from studio.home import Home
+from studio.config.home import Home
 from studio.upkeep.packages import NAME, PINS
 from studio.upkeep.update import from_wheel
 

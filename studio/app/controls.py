@@ -7,10 +7,11 @@ import webbrowser
 from contextlib import suppress
 
 from guards.errors import JarvisError
-from studio import daemon, extras
-from studio.client import Client
-from studio.home import Home
-from studio.listening import OF_THE_DAEMON
+from studio.config import extras
+from studio.config.home import Home
+from studio.daemon import control
+from studio.daemon.client import Client
+from studio.daemon.listening import OF_THE_DAEMON
 
 STOPPED = {"state": "stopped", "microphone": "off", "update": ""}
 
@@ -25,14 +26,14 @@ class Controls:
         return self._client.peek("/presence") or STOPPED
 
     def start(self) -> None:
-        daemon.ensure_running(self._home)
+        control.ensure_running(self._home)
 
     def open_console(self) -> None:
         webbrowser.open(self._client.post("/console/ticket")["url"])
 
     def can_speak(self) -> bool:
         """Whether voice has been set up, so that listening downloads nothing."""
-        from studio.settings import load_settings
+        from studio.config.settings import load_settings
 
         return extras.is_installed("voice") and bool(load_settings(self._home).voice.stt_model)
 
@@ -70,4 +71,4 @@ class Controls:
     def quit(self) -> None:
         if self._listener:
             self._listener.kill()
-        daemon.stop(self._home)
+        control.stop(self._home)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from guards.errors import Conflict
 from guards.files import write_private
-from studio.home import Home
+from studio.config.home import Home
 
 IDENTIFIER = "org.jarvis.app"
 ENTRY = "[Desktop Entry]\nType=Application\nName=JARVIS\nExec={command}\n"

@@ -19,7 +19,7 @@ from guards.errors import JarvisError
 from studio.app.controls import STOPPED, Controls
 from studio.app.login import login_file, start_at_login
 from studio.app.mark import mark
-from studio.home import Home
+from studio.config.home import Home
 
 LOOK_SECONDS = 0.5
 VOICE_QUESTION = "Voice needs Whisper and a speech model from huggingface.co: 500 MB to 4 GB. Download them?"

@@ -11,9 +11,9 @@ from guards.files import expanded
 from studio.cli.output import AsJson, Exit, complain, print_json, say
 from studio.cli.reply import converse, exit_code
 from studio.cli.talking import until_answered
-from studio.client import Client
-from studio.home import Home
-from studio.lock import find_holder
+from studio.config.home import Home
+from studio.daemon.client import Client
+from studio.daemon.lock import find_holder
 
 
 class AuditAction(StrEnum):
@@ -25,7 +25,7 @@ def allow(
     path: Path, read_only: Annotated[bool, typer.Option("--read-only", help="Let them only read it.")] = False
 ) -> None:
     """Let agents work in a folder."""
-    from studio.config_file import allow_folder
+    from studio.config.file import allow_folder
 
     folder = allow_folder(home := Home.locate(), str(expanded(path).absolute()), read_only=read_only)
     if (holder := find_holder(home)) and holder.url:

@@ -17,7 +17,7 @@ from studio.cli import clipboard, mentions, views
 from studio.cli.output import Exit, complain, printable, remark, say
 from studio.cli.reply import converse, current_folder, exit_code, show_text
 from studio.cli.routines import review_questions
-from studio.client import Client, conversation_path
+from studio.daemon.client import Client, conversation_path
 from studio.setup.starters import OLD_BACKBONE, UPGRADE_NOTE
 
 SLASH_COMMAND = re.compile(r"(/[a-z]+)(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)

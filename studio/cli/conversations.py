@@ -11,8 +11,8 @@ from guards.errors import BadInput
 from studio.cli.output import AsJson, print_json, remark, say
 from studio.cli.reply import exit_code, show_text, sign_off
 from studio.cli.talking import start_chat
-from studio.client import Client, conversation_path
-from studio.home import Home
+from studio.config.home import Home
+from studio.daemon.client import Client, conversation_path
 
 Name = Annotated[str, typer.Argument(metavar="ID", help="A conversation's id, the start of it, or 'last'.")]
 Limit = Annotated[int, typer.Option(min=1, help="How many to list.")]

@@ -8,8 +8,8 @@ import typer
 from guards.errors import BadInput
 from guards.files import expanded
 from studio.cli.output import AsJson, complain, print_json, remark, say
-from studio.client import Client
-from studio.home import Home
+from studio.config.home import Home
+from studio.daemon.client import Client
 
 SKIPPED_SHOWN = 10
 Entry = Annotated[str, typer.Argument(metavar="PATH", help="A file, a folder, or a pattern such as '*.log'.")]

@@ -21,7 +21,7 @@ from studio.cli import (
     voice,
 )
 from studio.cli.output import Exit, complain
-from studio.telemetry import silence_telemetry
+from studio.config.telemetry import silence_telemetry
 
 
 def build() -> typer.Typer:

@@ -8,8 +8,8 @@ from guards import keys
 from guards.errors import BadInput, NotFound, suggest
 from guards.files import expanded
 from studio.cli.output import AsJson, print_json, remark, say
-from studio.client import Client
-from studio.home import Home
+from studio.config.home import Home
+from studio.daemon.client import Client
 
 Pairs = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Write a secret as '${NAME}'.")]
 Agents = Annotated[list[str] | None, typer.Option("--agent", help="Who may use it; all, if not given.")]

@@ -12,8 +12,8 @@ from guards.errors import BadInput, JarvisError
 from studio.cli.output import AsJson, print_json, remark, say
 from studio.cli.reply import converse, exit_code, show_text
 from studio.cli.talking import until_answered
-from studio.client import Client
-from studio.home import Home
+from studio.config.home import Home
+from studio.daemon.client import Client
 
 Words = Annotated[list[str], typer.Argument(metavar="TEXT")]
 SKIPPED_SHOWN = 10

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from studio.cli.output import Exit, complain, is_terminal, remark, say
-from studio.client import Client
+from studio.daemon.client import Client
 
 Reply = dict[str, Any]
 

@@ -8,8 +8,8 @@ import typer
 from guards.errors import BadInput
 from studio.cli.output import AsJson, print_json, remark, say
 from studio.cli.reply import exit_code, show_text
-from studio.client import Client
-from studio.home import Home
+from studio.config.home import Home
+from studio.daemon.client import Client
 
 
 def routines(

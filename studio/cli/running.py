@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from studio import daemon
 from studio.cli.output import AsJson, Exit, Yes, accepts_downloads, print_json, remark, say
 from studio.cli.reply import show_text
-from studio.client import Client
-from studio.home import Home
-from studio.lock import find_holder
+from studio.config.home import Home
+from studio.daemon import control
+from studio.daemon.client import Client
+from studio.daemon.lock import find_holder
 from studio.setup.first_run import set_up_if_needed
 
 
@@ -30,8 +30,8 @@ def setup(context: typer.Context, yes: Yes = False) -> None:
 
 def serve(context: typer.Context, yes: Yes = False) -> None:
     """Run the daemon in the foreground. Other commands start it by themselves."""
-    from studio import serve as server
-    from studio.settings import load_settings
+    from studio.config.settings import load_settings
+    from studio.daemon import serve as server
 
     home = Home.locate()
     if not find_holder(home):
@@ -41,7 +41,7 @@ def serve(context: typer.Context, yes: Yes = False) -> None:
 
 def stop() -> None:
     """Stop the daemon, and any Ollama that it started."""
-    say("JARVIS has stopped." if daemon.stop(Home.locate()) else "JARVIS wasn't running.")
+    say("JARVIS has stopped." if control.stop(Home.locate()) else "JARVIS wasn't running.")
 
 
 def status(as_json: AsJson = False) -> None:
@@ -92,8 +92,8 @@ def mode(
 
 def token(as_json: AsJson = False) -> None:
     """Print the token that the HTTP API needs."""
-    from studio.settings import load_settings
-    from studio.token import gateway_token
+    from studio.config.settings import load_settings
+    from studio.config.token import gateway_token
 
     home = Home.locate()
     holder = find_holder(home)
@@ -111,8 +111,8 @@ def studio(
     yes: Yes = False,
 ) -> None:
     """Serve the graphs to LangGraph Studio, in the daemon's place."""
+    from studio.config.settings import load_settings
     from studio.dev.launch import launch
-    from studio.settings import load_settings
 
     home = Home.locate()
     set_up_if_needed(home, yes=accepts_downloads(context, yes))

@@ -9,9 +9,9 @@ import typer
 from guards.errors import BadInput, TooLarge
 from studio.cli.output import AsJson, Yes, accepts_downloads, print_json, remark, say
 from studio.cli.reply import show_text
-from studio.client import Client
-from studio.home import Home
-from studio.lock import find_holder
+from studio.config.home import Home
+from studio.daemon.client import Client
+from studio.daemon.lock import find_holder
 from studio.setup.first_run import set_up_if_needed
 
 LARGEST_FILE, LARGEST_SENT, SENT_SIDE = 50_000_000, 2_200_000, 2560
@@ -55,7 +55,7 @@ def stop() -> None:
     """Revoke control of the desktop at once, and stop watching."""
     if find_holder(home := Home.locate()):
         return say(Client(home).post("/screen/stop")["message"])
-    from studio.config_file import save_setting
+    from studio.config.file import save_setting
 
     if home.config.exists():
         save_setting(home.config, ("screen", "watch"), False)
@@ -80,7 +80,7 @@ def encoded(path: Path | None) -> str | None:
         raise BadInput(f"{path} is not a file, or is empty. Check its name.")
     if path.stat().st_size > LARGEST_FILE:
         raise TooLarge(f"{path} is larger than {LARGEST_FILE:,} bytes. Crop it or scale it down.")
-    from studio import extras
+    from studio.config import extras
 
     extras.require("screen")
     from vision import pictures
@@ -92,7 +92,7 @@ def encoded(path: Path | None) -> str | None:
 
 
 def _ready(context: typer.Context, yes: bool) -> Client:
-    from studio import extras
+    from studio.config import extras
 
     set_up_if_needed(home := Home.locate(), yes=accepts_downloads(context, yes))
     extras.require("screen")  # Here, where the owner sees it being installed.

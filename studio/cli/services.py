@@ -11,9 +11,10 @@ import typer
 
 from guards import keys
 from guards.errors import BadInput, JarvisError
-from studio import daemon, extras
 from studio.cli.output import Yes, accepts_downloads, remark, say
-from studio.home import Home
+from studio.config import extras
+from studio.config.home import Home
+from studio.daemon import control
 from studio.setup.accounts import OFF, Accounts, NotWorking
 from tools.mail.providers import BY_NAME
 
@@ -63,7 +64,7 @@ def web(
 
 def browser() -> None:
     """Let agents work websites in Chromium, with a profile of their own."""
-    from studio.settings import load_settings
+    from studio.config.settings import load_settings
     from tools.browser.session import find_chromium
 
     program = find_chromium(load_settings(Home.locate()).web.chromium)
@@ -97,7 +98,7 @@ def camera(
     cloud_model: Annotated[str, typer.Option(metavar="NAME@HOST", help="It may be sent stills, online.")] = "",
 ) -> None:
     """Let JARVIS take one still when you ask, without a confirmation."""
-    from studio.settings import load_settings
+    from studio.config.settings import load_settings
 
     host = load_settings(Home.locate()).hosts.get(cloud_model.rpartition("@")[2])
     if cloud_model and not (host and "@" in cloud_model[1:] and (host.vision or host.kind == "ollama")):
@@ -192,7 +193,7 @@ def _ask_for(name: str, what: str, is_stale: bool = False) -> bool:
 
 
 def _change(section: str, **values: Any) -> None:
-    from studio.config_file import change_settings
+    from studio.config.file import change_settings
 
     change_settings(home := Home.locate(), {(section, name): value for name, value in values.items()})
-    daemon.stop(home)  # The next command starts it with these settings.
+    control.stop(home)  # The next command starts it with these settings.

@@ -13,8 +13,8 @@ from guards.text import Text
 from studio.cli.output import AsJson, Yes, accepts_downloads, complain, print_json, remark, say, titled
 from studio.cli.reply import Reply, converse, exit_code, stream
 from studio.cli.screen import ImageFile, encoded
-from studio.client import Client
-from studio.home import Home
+from studio.config.home import Home
+from studio.daemon.client import Client
 from studio.setup.first_run import set_up_if_needed
 from vision.kinds import ASK_TITLE, CHAT_TITLE
 

@@ -12,11 +12,12 @@ import typer
 
 from guards.errors import BadInput, JarvisError
 from guards.files import decode, expanded
-from studio import daemon, extras
 from studio.cli.output import AsJson, Yes, accepts_downloads, print_json, remark, say
-from studio.client import Client
-from studio.home import Home
-from studio.lock import find_holder
+from studio.config import extras
+from studio.config.home import Home
+from studio.daemon import control
+from studio.daemon.client import Client
+from studio.daemon.lock import find_holder
 from studio.setup.first_run import set_up_if_needed
 from studio.upkeep import service as services
 
@@ -94,7 +95,7 @@ def update(
     when_idle: Annotated[bool, typer.Option("--when-idle", help="Restart only when you have been away.")] = False,
 ) -> None:
     """Install the feed's release, or else from where JARVIS came. If it doesn't start, nothing changes."""
-    from studio.settings import load_settings
+    from studio.config.settings import load_settings
     from studio.upkeep.packages import Origin
     from studio.upkeep.update import from_origin
 
@@ -154,9 +155,9 @@ def install(
     yes: Yes = False,
 ) -> None:
     """Write a systemd user unit or a launchd agent, and start it."""
-    from studio.config_file import furnish
+    from studio.config.file import furnish
+    from studio.config.settings import ENVIRONMENT, load_settings
     from studio.desktop import gnome
-    from studio.settings import ENVIRONMENT, load_settings
 
     home, yes = Home.locate(), accepts_downloads(context, yes)
     set_up_if_needed(home, yes=yes)
@@ -171,10 +172,10 @@ def install(
     variables = {name: os.environ[name] for name in (*ENVIRONMENT, "PATH") if os.environ.get(name)}
     places = {"JARVIS_WORKSPACE": settings.workspace, "JARVIS_CACHE": settings.cache_folder}
     variables |= {name: str(path) for name, path in places.items() if name in variables}
-    daemon.stop(home)
+    control.stop(home)
     manager = services.manager()
     if services.install(home, variables | ({"VOICE_ENABLED": "true"} if voice else {})):
-        daemon.ensure_running(home)
+        control.ensure_running(home)
         say(f"JARVIS is running{' and listening' * voice}, and starts when you log in. Its log: {manager.logs}")
     else:
         say(f"Wrote {manager.file}, but {manager.name} can't be reached. Run this again from your own login session.")

@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 from guards.errors import BadInput
-from studio import extras
 from studio.cli.output import AsJson, Exit, Yes, accepts_downloads, complain, print_json, remark, say, titled
-from studio.client import Client
-from studio.home import Home
+from studio.config import extras
+from studio.config.home import Home
+from studio.daemon.client import Client
 from studio.setup.first_run import set_up_if_needed
 from vision.kinds import CHAT_TITLE
 
@@ -34,8 +34,8 @@ def listen(context: typer.Context, microphone: Microphone = None, speaker: Speak
         return
     extras.require("voice")
     from studio.cli.voice_display import keyboard, open_display
-    from studio.listening import OF_THE_DAEMON, only_listener
-    from studio.settings import load_settings
+    from studio.config.settings import load_settings
+    from studio.daemon.listening import OF_THE_DAEMON, only_listener
     from studio.setup.voice import VoiceModels
     from voice.hearing.ears import Ears
     from voice.session import Models, Session
@@ -68,7 +68,7 @@ def check(
 ) -> None:
     """Run recordings through the wake word and Whisper. With none, try the speaker and the microphone."""
     extras.require("voice")
-    from studio.settings import load_settings
+    from studio.config.settings import load_settings
     from studio.setup.voice import VoiceModels
     from voice.hearing.recordings import report_on
     from voice.trial import try_devices

@@ -15,7 +15,7 @@ from rich.live import Live
 from rich.text import Text
 
 from studio.cli.output import is_terminal, printable, remark, say
-from studio.listening import OF_THE_DAEMON
+from studio.daemon.listening import OF_THE_DAEMON
 from voice.loop import State
 from voice.session import Display, Key
 

@@ -15,7 +15,7 @@ from guards.errors import JarvisError
 from nodes.assistant.request import Request
 from studio.desktop.session_bus import ITSELF, SessionBus, sendable
 from studio.gateway.runs import events_of
-from studio.jarvis import Jarvis
+from studio.wiring.jarvis import Jarvis
 from vision.scene import Box, Window
 
 log = logging.getLogger(__name__)

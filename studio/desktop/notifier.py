@@ -10,7 +10,7 @@ from nodes.events import Event
 from nodes.state import Pending
 from studio.desktop.banners import Banners, Buttons
 from studio.desktop.session_bus import TROUBLE
-from studio.jarvis import Jarvis
+from studio.wiring.jarvis import Jarvis
 
 LOOK_SECONDS, RETRY_SECONDS = 1.0, 10.0
 # A desktop cuts a longer one short, and nothing is confirmed that wasn't shown whole.

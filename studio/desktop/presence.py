@@ -6,8 +6,8 @@ from typing import Literal
 
 from graph.conversations import Conversations
 from nodes.events import Event
-from studio.events import Events
-from studio.screen import Screen
+from studio.wiring.events import Events
+from studio.wiring.screen import Screen
 
 Microphone = Literal["waiting", "listening", "muted"]
 # A listener says so every few seconds, since one that is killed can't say that it has gone.

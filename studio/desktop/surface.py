@@ -11,7 +11,7 @@ from studio.desktop.banners import BusBanners, MacBanners
 from studio.desktop.interface import Interface
 from studio.desktop.notifier import Notifier
 from studio.desktop.session_bus import SessionBus
-from studio.jarvis import Jarvis
+from studio.wiring.jarvis import Jarvis
 
 log = logging.getLogger(__name__)
 

@@ -13,15 +13,15 @@ from starlette.middleware import Middleware
 
 from graph.checkpoints import Checkpoints
 from guards.errors import Conflict, JarvisError
-from studio import daemon
+from studio.config.home import Home
+from studio.config.settings import Settings, load_settings
+from studio.config.telemetry import silence_telemetry
+from studio.daemon import control
+from studio.daemon.lock import DataLock, find_holder
 from studio.desktop.surface import on_the_desktop
 from studio.dev.threads import ThreadMirror
 from studio.gateway.app import create_app
-from studio.home import Home
-from studio.lock import DataLock, find_holder
-from studio.settings import Settings, load_settings
-from studio.telemetry import silence_telemetry
-from studio.wiring import open_jarvis
+from studio.wiring.opening import open_jarvis
 
 HAND_BACK = "JARVIS_HAND_BACK"
 TAKE_OVER_ATTEMPTS = 5
@@ -61,7 +61,7 @@ class DevHost:
         finally:
             await asyncio.to_thread(lock.close)
             if self._hand_back:
-                await asyncio.to_thread(daemon.spawn, home, leave=home.dev_server)
+                await asyncio.to_thread(control.spawn, home, leave=home.dev_server)
 
     def _take_over(self) -> tuple[Home, Settings, DataLock]:
         home = Home.locate()
@@ -87,7 +87,7 @@ class DevHost:
 def displace_daemon(home: Home) -> bool:
     """Stop the daemon, but neither set-up nor another dev server. Says whether there was one."""
     holder = find_holder(home)
-    return holder is not None and holder.kind == "daemon" and daemon.stop(home)
+    return holder is not None and holder.kind == "daemon" and control.stop(home)
 
 
 def _local_url() -> str:

@@ -8,12 +8,12 @@ import sys
 from pathlib import Path
 
 from guards.errors import Conflict
-from studio import extras
+from studio.config import extras
+from studio.config.home import Home
+from studio.config.settings import Settings
+from studio.daemon.lock import NAMES, find_holder
+from studio.daemon.serve import HOST, listen
 from studio.dev.host import HAND_BACK, displace_daemon
-from studio.home import Home
-from studio.lock import NAMES, find_holder
-from studio.serve import HOST, listen
-from studio.settings import Settings
 
 PACKAGE = Path(__file__).parents[1]
 

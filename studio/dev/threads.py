@@ -7,7 +7,7 @@ from uuid import UUID
 import httpx
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from studio.jarvis import Jarvis
+from studio.wiring.jarvis import Jarvis
 
 OWN_REQUEST = (b"x-jarvis-mirror", b"1")
 

@@ -5,12 +5,13 @@ import shutil
 from collections.abc import Iterator
 
 from guards.errors import JarvisError
-from studio import daemon, extras
-from studio.client import Client
+from studio.config import extras
+from studio.config.home import Home
+from studio.config.settings import Settings, load_settings
+from studio.daemon import control
+from studio.daemon.client import Client
+from studio.daemon.lock import find_holder
 from studio.doctor.findings import Finding
-from studio.home import Home
-from studio.lock import find_holder
-from studio.settings import Settings, load_settings
 
 LOW_DISK_BYTES = 1024**3
 
@@ -27,13 +28,13 @@ def examine(home: Home) -> Iterator[Finding]:
         yield Finding(part, "ok", str(home.config))
         yield _voice(settings)
         part = "Daemon"
-        yield Finding(part, "ok", f"listening at {daemon.ensure_running(home).url}")
+        yield Finding(part, "ok", f"listening at {control.ensure_running(home).url}")
         yield from (Finding(**each) for each in Client(home).post("/doctor")["findings"])
     except JarvisError as error:
         yield Finding(part, "failed", str(error))
     finally:
         if not was_running and part == "Daemon":
-            daemon.stop(home)
+            control.stop(home)
 
 
 def _voice(settings: Settings) -> Finding:

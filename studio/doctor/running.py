@@ -18,12 +18,12 @@ from guards.sandbox.run import run
 from guards.sandbox.view import view_for
 from memory.indexes import languages
 from persona.core import ADVISED_CORE_TOKENS
-from studio import extras
+from studio.config import extras
 from studio.doctor import services
 from studio.doctor.findings import Concern, Finding
-from studio.jarvis import Jarvis
 from studio.setup.starters import OLD_BACKBONE, STARTERS, UPGRADE_NOTE
-from studio.stores import migrations_of
+from studio.wiring.jarvis import Jarvis
+from studio.wiring.stores import migrations_of
 from vision.desktop.choice import has_a_display, kind_of_desktop
 from vision.scene import ScreenError
 

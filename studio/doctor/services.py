@@ -9,7 +9,7 @@ from guards import keys
 from guards.errors import JarvisError
 from guards.models.settings import Role
 from studio.doctor.findings import Concern
-from studio.jarvis import Jarvis
+from studio.wiring.jarvis import Jarvis
 from tools.browser.session import find_chromium
 from tools.settings import Service
 from tools.web.search import BRAVE_KEY

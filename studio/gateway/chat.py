@@ -17,7 +17,7 @@ from nodes.events import Event
 from nodes.state import NO_MODEL, Pending
 from studio.gateway.bodies import ChatBody, ConfirmBody, KeyBody, RouteBody, StartBody
 from studio.gateway.runs import Running, answered, streamed
-from studio.jarvis import Jarvis
+from studio.wiring.jarvis import Jarvis
 
 routes = APIRouter(tags=["Chat"])
 

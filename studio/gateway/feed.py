@@ -12,7 +12,7 @@ from fastapi.responses import StreamingResponse
 from guards.approvals import Entry
 from nodes.action import confirm
 from studio.gateway.runs import Running, is_stopping, server_sent
-from studio.jarvis import Jarvis
+from studio.wiring.jarvis import Jarvis
 
 routes = APIRouter(prefix="/console", tags=["Console"])
 BUSY_SECONDS, IDLE_SECONDS = 0.05, 0.2

@@ -22,7 +22,7 @@ from studio.gateway.bodies import ChatBody
 from studio.gateway.chat import request_of, run_chat
 from studio.gateway.openai_bodies import CompletionBody
 from studio.gateway.runs import Running, events_of, server_sent, while_connected
-from studio.jarvis import Jarvis
+from studio.wiring.jarvis import Jarvis
 
 routes = APIRouter(prefix="/v1", tags=["OpenAI-compatible"])
 

@@ -16,7 +16,7 @@ from guards.errors import Conflict
 from nodes.events import Event
 from nodes.state import NO_MODEL
 from studio.gateway.errors import explain
-from studio.jarvis import Jarvis
+from studio.wiring.jarvis import Jarvis
 
 CLIENT_LEFT = 499
 

@@ -12,7 +12,7 @@ from memory.schedules.routines import Routine
 from studio.gateway.bodies import Body, Text
 from studio.gateway.memory_bodies import Moment
 from studio.gateway.runs import Running
-from studio.jarvis import Jarvis
+from studio.wiring.jarvis import Jarvis
 from tools import recurrence
 from tools.routines import LONGEST_TEXT
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from nodes.watch.describing import Description
 from studio.gateway.bodies import Body, Encoded
 from studio.gateway.runs import Running
-from studio.screen import ScreenStatus
+from studio.wiring.screen import ScreenStatus
 
 routes = APIRouter(tags=["Screen"])
 

@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field
 from guards import policy
 from guards.errors import NotFound, suggest
 from guards.files import expanded
-from studio.config_file import allow_folder, change_settings
+from studio.config.file import allow_folder, change_settings
+from studio.config.settings import Settings, load_settings, overriding_variable
 from studio.gateway.bodies import Body, Text
 from studio.gateway.runs import Running
-from studio.settings import Settings, load_settings, overriding_variable
 
 routes = APIRouter(tags=["Settings"])
 

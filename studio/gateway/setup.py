@@ -16,14 +16,14 @@ from guards.errors import BadInput, JarvisError, ModelError
 from guards.models.ollama import canonical
 from guards.models.settings import ModelName
 from memory.indexes.languages import is_locale_english
-from studio.config_file import change_settings
+from studio.config.file import change_settings
+from studio.config.settings import load_settings, overriding_variable
 from studio.gateway.bodies import Body, Text
 from studio.gateway.runs import Running, in_the_background
-from studio.jarvis import Jarvis
-from studio.settings import load_settings, overriding_variable
 from studio.setup import proposal
 from studio.setup.accounts import OFF, Accounts, NotWorking
 from studio.setup.starters import OLD_BACKBONE, STARTERS, TINY_BACKBONE, VISION
+from studio.wiring.jarvis import Jarvis
 from tools.calendar import dav
 from tools.mail import account as mail_account
 from tools.mail import oauth

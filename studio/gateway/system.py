@@ -11,13 +11,13 @@ from guards.models.calls import ModelRequest
 from guards.models.ollama import canonical
 from guards.models.settings import Role
 from persona.agents import load_agents
+from studio.config.settings import load_settings
 from studio.doctor.findings import Finding
 from studio.doctor.running import examine_running
 from studio.gateway.bodies import BackupBody, ModeBody
 from studio.gateway.runs import Running
-from studio.settings import load_settings
-from studio.status import Status
 from studio.upkeep import backup
+from studio.wiring.status import Status
 from tools.toolbox import load_tools
 
 routes = APIRouter(tags=["System"])

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from guards import keys
 from guards.errors import BadInput, JarvisError, suggest
 from guards.files import expanded
-from studio.home import Home
+from studio.config.home import Home
 from tools.mail.providers import BY_DOMAIN, BY_NAME, Provider
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ class Accounts:
         return f"Connected to {', '.join(names)}. New events go to {usual}{'; --use picks another' * bool(names[1:])}."
 
     def _saved(self) -> "MailSettings":
-        from studio.settings import load_settings
+        from studio.config.settings import load_settings
 
         return load_settings(self.home).mail
 

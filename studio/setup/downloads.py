@@ -12,8 +12,8 @@ from rich.progress import Progress
 
 from guards.errors import JarvisError
 from guards.models.ollama import canonical
-from studio.ollama_server import OllamaServer, private_ollama
-from studio.settings import Settings
+from studio.config.settings import Settings
+from studio.daemon.ollama_server import OllamaServer, private_ollama
 from studio.setup import checkpoints, convert
 from studio.setup.checkpoints import RESUME
 from studio.setup.starters import STARTERS, Starter

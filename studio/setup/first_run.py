@@ -4,8 +4,8 @@ import sys
 
 import httpx
 
-from studio.home import Home
-from studio.lock import find_holder
+from studio.config.home import Home
+from studio.daemon.lock import find_holder
 
 
 def set_up_if_needed(home: Home, *, yes: bool) -> None:
@@ -23,7 +23,7 @@ def set_up_if_needed(home: Home, *, yes: bool) -> None:
 
 def _has_chosen_backbone(home: Home) -> bool:
     """An owner who names an Ollama and a model on it has done the set-up themselves."""
-    from studio.settings import load_settings
+    from studio.config.settings import load_settings
 
     models = load_settings(home).models
     if not models.host or "receptionist" not in models.model_fields_set:

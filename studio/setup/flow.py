@@ -18,17 +18,17 @@ from memory.indexes import reranker
 from memory.indexes.languages import is_locale_english
 from nodes.routing.classifier import Classifier
 from persona.agents import load_agents
-from studio import daemon
-from studio.config_file import furnish, save_setting
-from studio.home import Home
-from studio.lock import DataLock, find_holder
-from studio.models import open_registry
-from studio.ollama_server import OllamaServer, private_ollama
-from studio.settings import load_settings, overriding_variable
+from studio.config.file import furnish, save_setting
+from studio.config.home import Home
+from studio.config.settings import load_settings, overriding_variable
+from studio.daemon import control
+from studio.daemon.lock import DataLock, find_holder
+from studio.daemon.ollama_server import OllamaServer, private_ollama
 from studio.setup import checkpoints, install, permissions, proposal
 from studio.setup.downloads import DiskTooSmall, Downloads, LibraryUnreachable
 from studio.setup.progress import show_progress
 from studio.setup.starters import BACKBONE, OLD_BACKBONE, STARTERS
+from studio.wiring.models import open_registry
 from tools.toolbox import load_tools
 
 STARTER_NOTE = (
@@ -47,7 +47,7 @@ class Setup:
 
     def run(self) -> None:
         furnish(self._home)
-        if (holder := find_holder(self._home)) and holder.kind == "daemon" and daemon.stop(self._home):
+        if (holder := find_holder(self._home)) and holder.kind == "daemon" and control.stop(self._home):
             self._console.print("JARVIS was stopped for set-up. The next command starts it again.")
         lock = DataLock(self._home, "setup")
         server = OllamaServer(self._home, self._settings)

@@ -13,7 +13,7 @@ import httpx
 from rich.progress import Progress
 
 from guards.errors import JarvisError
-from studio.ollama_server import PrivateOllama, has_nvidia_gpu
+from studio.daemon.ollama_server import PrivateOllama, has_nvidia_gpu
 
 MAC_BUILD = "https://ollama.com/download/ollama-darwin.tgz"
 REMEDY = "Check the connection and run `jarvis setup` again, or install Ollama yourself from ollama.com."

@@ -13,10 +13,10 @@ from guards.errors import Conflict, JarvisError
 from guards.models.probe import read_probes, write_probes
 from guards.models.registry import Registry
 from memory.indexes import reranker
-from studio.config_file import change_settings
-from studio.home import Home
-from studio.ollama_server import OllamaServer, private_ollama
-from studio.settings import Settings
+from studio.config.file import change_settings
+from studio.config.home import Home
+from studio.config.settings import Settings
+from studio.daemon.ollama_server import OllamaServer, private_ollama
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ import typer
 from rich.console import Console
 
 from guards.errors import BadInput, JarvisError
-from studio import daemon, extras
-from studio.home import Home
-from studio.ollama_server import OllamaServer
-from studio.settings import load_settings
+from studio.config import extras
+from studio.config.home import Home
+from studio.config.settings import load_settings
+from studio.daemon import control
+from studio.daemon.ollama_server import OllamaServer
 from studio.setup.downloads import Downloads
 from studio.setup.progress import show_progress
 from studio.setup.starters import STARTERS, VISION
@@ -22,7 +23,7 @@ def get_vision_model(home: Home, name: str, *, yes: bool) -> str:
     if name.rpartition("@")[2] in settings.hosts:
         return name
     home.create()
-    daemon.stop(home)
+    control.stop(home)
     server = OllamaServer(home, settings)
     try:
         server.start()

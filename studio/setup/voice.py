@@ -7,11 +7,11 @@ from logging import ERROR
 import typer
 
 from guards.errors import BadInput
-from studio import extras
 from studio.cli.output import remark
-from studio.config_file import furnish, save_setting
-from studio.home import Home
-from studio.settings import Settings
+from studio.config import extras
+from studio.config.file import furnish, save_setting
+from studio.config.home import Home
+from studio.config.settings import Settings
 from voice.hearing.models import largest_quick_size, whisper_folder
 from voice.hearing.whisper import Whisper
 from voice.hub import Hub

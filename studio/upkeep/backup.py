@@ -18,7 +18,7 @@ from typing import IO
 from guards.database import describe_failure
 from guards.errors import BadInput, Conflict, StoreError
 from guards.files import replacing
-from studio.home import Home
+from studio.config.home import Home
 from studio.upkeep import encryption
 
 FORMAT = 1

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from guards.errors import BadInput, Conflict
 from guards.files import read_toml
-from studio import daemon
-from studio.client import Client
-from studio.home import Home
-from studio.lock import DataLock, find_holder
-from studio.settings import refuse_newer_settings
+from studio.config.home import Home
+from studio.config.settings import refuse_newer_settings
+from studio.daemon import control
+from studio.daemon.client import Client
+from studio.daemon.lock import DataLock, find_holder
 from studio.upkeep import backup
 
 
@@ -28,7 +28,7 @@ def back_up(home: Home, target: Path, passphrase: str = "") -> int:
 
 def restore(home: Home, source: Path, *, replace: bool, passphrase: str = "") -> Path | None:
     """The backup is unpacked and checked beside the folder first. Gives the place of what was there."""
-    from studio.stores import check_formats  # It takes seconds, and only this command needs it.
+    from studio.wiring.stores import check_formats  # It takes seconds, and only this command needs it.
 
     place = home.path.resolve()
     if home.transcript.exists() and not replace:
@@ -47,7 +47,7 @@ def restore(home: Home, source: Path, *, replace: bool, passphrase: str = "") ->
 def _swap(home: Home, new: Home) -> Path | None:
     aside = None
     if home.path.exists() and any(home.path.iterdir()):
-        daemon.stop(home)
+        control.stop(home)
         with closing(DataLock(home, "upkeep")):
             with suppress(BadInput, OSError):
                 if read_toml(home.config).get("models") == read_toml(new.config).get("models"):

@@ -13,7 +13,7 @@ from guards.audit import Audit
 from guards.errors import JarvisError, Refused
 from guards.network import NetworkGuard, Resolver
 from guards.policy import load_policy
-from studio.settings import UpdateSettings
+from studio.config.settings import UpdateSettings
 from studio.upkeep.packages import NAME
 
 ALGORITHM = "EdDSA"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from guards.errors import BadInput, Conflict
 from guards.files import write_private
-from studio.home import Home
+from studio.config.home import Home
 
 COMMAND = (sys.executable, "-P", "-m", "studio", "serve")
 UNIT = """\

@@ -3,11 +3,11 @@
 import asyncio
 
 from studio.cli.main import build
+from studio.config.home import Home
+from studio.config.settings import load_settings
+from studio.config.telemetry import silence_telemetry
 from studio.gateway.app import create_app
-from studio.home import Home
-from studio.settings import load_settings
-from studio.telemetry import silence_telemetry
-from studio.wiring import open_parts
+from studio.wiring.opening import open_parts
 
 
 async def main() -> None:

@@ -11,9 +11,10 @@ from tempfile import TemporaryDirectory
 
 from guards.errors import Conflict, JarvisError
 from guards.files import write_private
-from studio import daemon, extras
-from studio.home import Home
-from studio.lock import DataLock, find_holder
+from studio.config import extras
+from studio.config.home import Home
+from studio.daemon import control
+from studio.daemon.lock import DataLock, find_holder
 from studio.upkeep import backup, packages
 from studio.upkeep.environments import copy_of_environment
 from studio.upkeep.packages import Origin
@@ -95,7 +96,7 @@ def _as_it_was_on_failure(home: Home) -> Iterator[None]:
 def _restarted(home: Home, undo: Callable[[], None]) -> Iterator[None]:
     """The block replaces JARVIS, which is stopped meanwhile. If the new one doesn't start, all is put back."""
     was_running, is_replaced = find_holder(home) is not None, False
-    daemon.stop(home)
+    control.stop(home)
     try:
         with closing(DataLock(home, "upkeep")):
             yield
@@ -103,7 +104,7 @@ def _restarted(home: Home, undo: Callable[[], None]) -> Iterator[None]:
         _start(home)
     except BaseException:
         if is_replaced:  # It may have migrated the stores.
-            daemon.stop(home)
+            control.stop(home)
             with closing(DataLock(home, "upkeep")):
                 backup.put_back(home, home.update_backup)
                 undo()
@@ -112,7 +113,7 @@ def _restarted(home: Home, undo: Callable[[], None]) -> Iterator[None]:
                 _start(home)
         raise
     if not was_running:
-        daemon.stop(home)
+        control.stop(home)
 
 
 def _back_up(home: Home, tell: Tell) -> None:

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from guards.errors import Conflict, JarvisError
 from guards.files import write_private
 from nodes.events import Event
-from studio.home import Home
+from studio.config.home import Home
 from studio.upkeep.packages import NAME, Origin
 from studio.upkeep.releases import Feed, Release
 

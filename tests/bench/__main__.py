@@ -25,7 +25,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from studio.telemetry import silence_telemetry
+from studio.config.telemetry import silence_telemetry
 
 MODULES = {"plain": "everyday", "services": "everyday", "jobs": "everyday"} | {
     name: name for name in "everyday peers answers documents tables workplace calls dates routing".split()

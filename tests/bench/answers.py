@@ -12,7 +12,7 @@ from pathlib import Path
 
 import ollama
 
-from studio.settings import Settings
+from studio.config.settings import Settings
 from tests.bench import peers
 from tests.bench.distillation import matches
 from tests.bench.locomo import read_rows

@@ -19,7 +19,7 @@ from uuid import uuid4
 import httpx
 
 from guards.models.messages import by_example
-from studio.settings import load_settings
+from studio.config.settings import load_settings
 from studio.setup.starters import TINY_BACKBONE
 from tests.rig import real
 from tests.rig.app import read_events, running_app

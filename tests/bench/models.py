@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import httpx
 
 from guards.models.ollama import canonical
-from studio.ollama_server import OllamaServer
-from studio.settings import Settings, load_settings
+from studio.config.settings import Settings, load_settings
+from studio.daemon.ollama_server import OllamaServer
 from studio.setup import starters
 from tests.rig import real
 

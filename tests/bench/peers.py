@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from studio.settings import Settings
+from studio.config.settings import Settings
 from tests.bench.everyday import SETS
 from tests.bench.judge import State, files_in, is_done, lay_out
 from tests.bench.models import open_models

@@ -21,8 +21,8 @@ from unittest.mock import patch
 import numpy as np
 
 from guards.models.embedding import OllamaEmbedder
-from studio.home import Home
-from studio.telemetry import silence_telemetry
+from studio.config.home import Home
+from studio.config.telemetry import silence_telemetry
 from tests.rig.app import PaperMachine, running_app
 from tests.rig.servers import ScriptedOllama
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from uuid import uuid4
 
 from guards.errors import BadInput
-from studio.home import Home
-from studio.settings import checked
+from studio.config.home import Home
+from studio.config.settings import checked
 from tests.rig.app import running_app
 from tests.rig.recorder import Recorder
 

@@ -18,8 +18,8 @@ from statistics import mean
 
 from guards.models import tokens
 from persona.agents import DEFAULT_AGENT
-from studio.home import Home
-from studio.settings import load_settings
+from studio.config.home import Home
+from studio.config.settings import load_settings
 from tests.rig import real
 from tests.rig.app import running_app
 from tests.rig.servers import ScriptedOllama

@@ -13,7 +13,7 @@ import threading
 import time
 from pathlib import Path
 
-from studio.home import Home
+from studio.config.home import Home
 from tests.rig.app import PaperMachine, prompt_text, running_app
 from tests.rig.servers import ScriptedOllama
 

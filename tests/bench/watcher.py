@@ -19,7 +19,7 @@ from statistics import median
 import psutil
 import pytest
 
-from studio.settings import load_settings
+from studio.config.settings import load_settings
 from studio.setup.starters import BACKBONE
 from tests.bench.distillation import Meter
 from tests.rig import real

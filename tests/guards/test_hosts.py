@@ -3,7 +3,7 @@
 import pytest
 
 from guards.errors import BadInput
-from studio.settings import load_settings
+from studio.config.settings import load_settings
 from tests.rig.app import contents, outcomes, put
 from tests.rig.servers import BACKBONE, CODER, Say, ScriptedOllama, ScriptedOpenAI, call
 from tests.rig.sites import allow

@@ -9,7 +9,7 @@ import pytest
 from guards.models import warming
 from guards.models.ollama import canonical
 from persona.structured import intent, step
-from studio.home import Home
+from studio.config.home import Home
 from tests.rig.app import contents, eventually, outcomes, prompt_text, put, read_events, running_app
 from tests.rig.servers import BACKBONE, CODER, PLANNER, UNCLEAR, Say, call
 

@@ -2,7 +2,7 @@ import pytest
 from langchain_core.messages import AIMessage, ToolMessage
 
 from guards.models.messages import Part, human, with_record
-from nodes.agent.day_forms import form_step
+from nodes.agent.weak.day_forms import form_step
 from persona.structured import DAY_JOBS
 from tools.toolbox import built_in_tools
 

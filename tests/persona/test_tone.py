@@ -1,4 +1,4 @@
-from studio.settings import load_settings
+from studio.config.settings import load_settings
 
 
 def ending(ollama):

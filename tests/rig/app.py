@@ -12,11 +12,11 @@ import uvicorn
 
 from guards.models.machine import GB, Memory
 from guards.models.ollama import canonical
+from studio.config.settings import Settings
+from studio.daemon.serve import listen
 from studio.gateway.app import create_app
-from studio.jarvis import Jarvis
-from studio.serve import listen
-from studio.settings import Settings
-from studio.wiring import open_jarvis
+from studio.wiring.jarvis import Jarvis
+from studio.wiring.opening import open_jarvis
 
 
 class Clock:

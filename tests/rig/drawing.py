@@ -5,7 +5,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from studio.home import Home
+from studio.config.home import Home
 from tests.rig.app import running_app
 from tests.rig.servers import ScriptedOllama
 from tests.rig.shell import CHECKOUT

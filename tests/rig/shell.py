@@ -10,10 +10,10 @@ from pathlib import Path
 
 import httpx
 
-from studio import daemon
-from studio.home import Home
-from studio.lock import find_holder
-from studio.settings import ENVIRONMENT
+from studio.config.home import Home
+from studio.config.settings import ENVIRONMENT
+from studio.daemon import control
+from studio.daemon.lock import find_holder
 
 BIN = Path(sys.executable).parent
 CHECKOUT = Path(__file__).parents[2]
@@ -37,7 +37,7 @@ class Shell:
         return self
 
     def __exit__(self, *_):
-        daemon.stop(self.home)
+        control.stop(self.home)
 
     def write_config(self, text):
         self.home.create()

@@ -81,7 +81,7 @@ def wheel_of(version, folder, addition=""):
     shutil.copytree(CHECKOUT, source := folder / version, ignore=ignored)
     project = source / "pyproject.toml"
     project.write_text(project.read_text().replace('version = "', f'version = "{version}!', 1))
-    with (source / "studio/wiring.py").open("a") as wiring:
+    with (source / "studio/wiring/opening.py").open("a") as wiring:
         wiring.write(addition)
     subprocess.run([BIN / "uv", "build", "--quiet", "--wheel"], cwd=source, check=True)
     return next(source.glob("dist/*.whl"))

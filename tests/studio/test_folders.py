@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from guards.errors import StoreError
-from studio.stores import migrations_of
 from studio.upkeep import backup
+from studio.wiring.stores import migrations_of
 from tests.rig.app import contents, outcomes, prompt_text, put
 from tests.rig.memory import found, known
 from tests.rig.servers import call

@@ -90,7 +90,7 @@ def test_a_git_url_through_pipx_chats_opens_studio_updates_and_goes_back(source,
         assert shell.run("--version").stdout.startswith("7!") and (shell.home.backups / "before-update.tar.gz").exists()
 
         project.write_text(project.read_text().replace('"7!', '"8!', 1))
-        with (source / "studio/wiring.py").open("a") as wiring:
+        with (source / "studio/wiring/opening.py").open("a") as wiring:
             wiring.write("\nHome.locate().ledger.write_text('ruined')\nraise RuntimeError('a bad release')\n")
         commit(source)
         assert (done := shell.run("update")).returncode == 1 and "a bad release" in done.stderr

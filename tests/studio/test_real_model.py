@@ -17,9 +17,9 @@ import pytest
 from guards.models import tokens
 from memory.indexes.reranker import rerank
 from persona.core import BUILT_IN_CORE
-from studio.home import Home
-from studio.ollama_server import OllamaServer
-from studio.settings import load_settings
+from studio.config.home import Home
+from studio.config.settings import load_settings
+from studio.daemon.ollama_server import OllamaServer
 from studio.setup.starters import CHATML_WITH_TOOLS, TINY_BACKBONE
 from tests.rig import real
 from tests.rig.app import contents, put, running_app

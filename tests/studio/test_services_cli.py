@@ -1,6 +1,6 @@
 import subprocess
 
-from studio.settings import load_settings
+from studio.config.settings import load_settings
 from tests.rig.desktop import Desktop
 from tests.rig.servers import call
 from tests.rig.shell import free_port

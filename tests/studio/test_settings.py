@@ -7,9 +7,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from guards.errors import BadInput
-from studio.config_file import change_settings, example_config, furnish, save_setting
-from studio.home import Home
-from studio.settings import Settings, load_settings
+from studio.config.file import change_settings, example_config, furnish, save_setting
+from studio.config.home import Home
+from studio.config.settings import Settings, load_settings
 from tests.rig.shell import CHECKOUT
 
 

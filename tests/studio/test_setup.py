@@ -12,8 +12,8 @@ from rich.progress import Progress
 from guards.errors import JarvisError, ModelError
 from guards.models.machine import GB
 from guards.models.probe import Abilities, read_probes
-from studio.ollama_server import PrivateOllama
-from studio.settings import load_settings
+from studio.config.settings import load_settings
+from studio.daemon.ollama_server import PrivateOllama
 from studio.setup import install, proposal, starters
 from studio.setup.flow import Setup
 from tests.rig.app import PaperMachine

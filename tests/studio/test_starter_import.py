@@ -10,7 +10,7 @@ import pytest
 from rich.console import Console
 
 from guards.errors import JarvisError
-from studio.settings import load_settings
+from studio.config.settings import load_settings
 from studio.setup import checkpoints, starters
 from studio.setup.downloads import Downloads
 from studio.setup.progress import show_progress

@@ -28,8 +28,8 @@ from nodes.assistant.commands import find_command
 from nodes.distill.claims import is_supported
 from nodes.routing.words import excerpt, tokenise
 from persona.agents import load_agents
-from studio.home import Home
-from studio.settings import load_settings
+from studio.config.home import Home
+from studio.config.settings import load_settings
 from tests.rig.shell import BIN, CHECKOUT
 from tools import recurrence
 from tools.calendar.ics import read_ics

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 
 from guards.errors import JarvisError
-from studio.client import Client
+from studio.daemon.client import Client
 from tests.rig.app import put
 from tests.rig.memory import files_with
 from tests.rig.servers import call

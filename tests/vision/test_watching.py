@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from studio.settings import load_settings
+from studio.config.settings import load_settings
 from studio.setup.starters import TINY_BACKBONE
 from tests.rig import real
 from tests.rig.app import eventually, prompt_text, put, read_events, running_app

@@ -1,0 +1,1 @@
+"""The settings, the data folder and the optional parts."""

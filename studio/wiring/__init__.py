@@ -1,0 +1,1 @@
+"""Making JARVIS's parts and joining them. `jarvis.py` has them all."""
