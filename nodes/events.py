@@ -7,7 +7,20 @@ from langgraph.config import get_config, get_stream_writer
 
 OWNER = "owner"
 Kind = Literal[
-    "token", "replace", "notice", "action", "pending", "done", "reminder", "routine", "suggestion", "screen", "mute"
+    "token",
+    "replace",
+    "notice",
+    "action",
+    "pending",
+    "done",
+    "reminder",
+    "routine",
+    "suggestion",
+    "screen",
+    "mute",
+    "talk",
+    "hush",
+    "update",
 ]
 
 

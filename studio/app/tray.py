@@ -92,7 +92,7 @@ class Tray(QObject):
         return action
 
     def _if_agreed(self, question: str, work: Callable[[], object]) -> None:
-        self.posted.emit(lambda: _dialog(question, Buttons.Yes | Buttons.No) and self.in_the_background(work))
+        self.posted.emit(lambda: self.in_the_background(work) if _dialog(question, Buttons.Yes | Buttons.No) else None)
 
     def _talk(self) -> None:
         if self._controls.presence()["microphone"] != "off" or self._controls.can_speak():

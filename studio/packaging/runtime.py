@@ -60,7 +60,10 @@ async def _unpack_python(system: System, scratch: Path) -> list[Path]:
         for name, version in (system.base, ("__unix", "0"))
     ]
     records = await rattler.solve(
-        ["conda-forge"], [f"python {PYTHON}.*"], platforms=[system.conda, "noarch"], virtual_packages=given
+        ["conda-forge"],
+        [f"python {PYTHON}.*"],
+        platforms=[rattler.Subdir(system.conda), "noarch"],
+        virtual_packages=given,
     )
     wanted = {scratch / each.name.normalized: each for each in records if each.name.normalized not in UNUSED}
     for folder, record in wanted.items():

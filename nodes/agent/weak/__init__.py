@@ -1,1 +1,1 @@
-"""The wrapper that gets tool calls out of a weak model. `model.py` is the way in, and a capable model needs none of it."""
+"""The wrapper that gets tool calls out of a weak model. It begins in `model.py`."""
