@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -53,7 +54,7 @@ class Places:
         texts = list(map(str, entries))
         paths = [_real(text) for text in texts if text.startswith(("/", "~"))]
         self.paths = [path for path in paths if "*" not in str(path)]
-        names = [re.escape(folded(path)) if path in self.paths else _glob(folded(path)) for path in paths]
+        names = [(_glob if "*" in str(path) else re.escape)(folded(path)) for path in paths]
         names += [f".*/{_glob(folded(text))}" for text in texts if not text.startswith(("/", "~"))]
         names += [f".*/(?!{TEMPLATES}(?:/|$)){_glob(name)}" for name in unless_a_template]
         self._pattern = re.compile(f"(?:{'|'.join(names)})(?:/|$)", re.DOTALL)
@@ -206,6 +207,7 @@ def _real(path: str | Path) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
+@lru_cache(maxsize=512)
 def _glob(pattern: str) -> str:
     return "".join({"*": "[^/]*", "?": "[^/]"}.get(each, re.escape(each)) for each in re.sub(r"\*+", "*", pattern))
 

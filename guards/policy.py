@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -68,16 +69,26 @@ class Policy(Strict):
 
 def load_policy(path: Path) -> Policy:
     try:
-        document = _parse(path)
-        return validate(Policy, document, lambda location: f"{path}, line {_line(document, location)}")
+        return _checked(path, _text_of(path))
     except BadInput as error:
         raise Refused(f"The policy is invalid, so nothing is allowed until it is corrected. {error}") from None
+
+
+@lru_cache(maxsize=1)
+def _checked(path: Path, text: str) -> Policy:
+    """Parsing YAML would be a fifth of a turn's time."""
+    document = _parse(path, text)
+    return validate(Policy, document, lambda location: f"{path}, line {_line(document, location)}")
+
+
+def _text_of(path: Path) -> str:
+    return read_text(path if path.exists() else DEFAULT_POLICY)
 
 
 def allow(path: Path, folder: Path, *, read_only: bool) -> None:
     """Add a folder to the policy, and keep the owner's comments."""
     load_policy(path)
-    document = _parse(path)
+    document = _parse(path, _text_of(path))
     wanted, other = ("read_only", "read_write") if read_only else ("read_write", "read_only")
 
     def is_it(entry: str) -> bool:
@@ -97,7 +108,7 @@ def set_listed(path: Path, key: str, entry: str, *, listed: bool) -> None:
         return str(getattr(validate(Policy, {key: [text]}, lambda _: "That can't be saved"), key)[0])
 
     load_policy(path)
-    document, wanted = _parse(path), plain(entry)
+    document, wanted = _parse(path, _text_of(path)), plain(entry)
     if not listed:
         _edit(document, key, lambda each: plain(each) == wanted)
     elif wanted not in map(plain, document.get(key) or ()):
@@ -138,8 +149,7 @@ def _save(path: Path, document: Any) -> None:
     write_private(path, text.getvalue())
 
 
-def _parse(path: Path) -> Any:
-    text = read_text(path if path.exists() else DEFAULT_POLICY)
+def _parse(path: Path, text: str) -> Any:
     bare = re.sub(r"#.*", "", text)
     if len(text) > MAX_POLICY_CHARACTERS or ALIAS.search(bare) or bare.count("[") + bare.count("{") > MOST_BRACKETS:
         raise BadInput(f"{path} is too long or deep, or uses YAML anchors. Write it as short, plain lists.")

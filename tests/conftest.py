@@ -1,4 +1,8 @@
+import asyncio
+import gc
 import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from functools import lru_cache
 from uuid import uuid4
@@ -21,6 +25,8 @@ from tests.rig.servers import ScriptedOllama, ScriptedVertex, call
 from tests.rig.shell import Shell
 from tests.rig.sites import Shop, Web, on_loopback
 
+SYSTEM_FIXTURES = {"desktop", "page", "post", "wayland_server", "x11_server"}
+
 
 def pytest_configure():
     hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -29,6 +35,17 @@ def pytest_configure():
     os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"  # Never the real one.
     for name in (*ENVIRONMENT, *DESKTOP_VARIABLES):
         os.environ.pop(name, None)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not SYSTEM_FIXTURES.isdisjoint(item.fixturenames):
+            item.add_marker(pytest.mark.system)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection walks every imported module again.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -46,6 +63,23 @@ def fit_the_router_once():
             lambda examples, vectors=None: fit(tuple(examples), None if vectors is None else vectors.tobytes()),
         )
         yield
+
+
+@pytest.fixture(scope="session")
+def vector_files(tmp_path_factory):
+    """The vectors of the router's examples and of the tools, as a first start leaves them."""
+
+    async def first_start():
+        with ScriptedOllama() as ollama:
+            settings = {"models": {"host": ollama.url}, "actions": {"workspace": str(folder / "workspace")}}
+            async with running_app(home, settings, machine=PaperMachine(ollama)) as app:
+                await app.chat("hello")
+
+    home = Home((folder := tmp_path_factory.mktemp("vectors")) / "home")
+    home.create()
+    with ThreadPoolExecutor() as pool:  # A test's own loop may be running.
+        pool.submit(asyncio.run, first_start()).result()
+    return home.routing_cache, home.mcp_vectors
 
 
 @pytest.fixture
@@ -90,8 +124,10 @@ def quick_idle(monkeypatch):
 
 
 @pytest.fixture
-async def start(home, workspace, ollama, clock, machine):
+async def start(home, workspace, ollama, clock, machine, vector_files):
     """Starts JARVIS on the scripted Ollama with these settings. Called again, it restarts."""
+    for file in vector_files:
+        shutil.copy(file, home.path)
     async with AsyncExitStack() as stack:
 
         async def start(models=None, **settings):

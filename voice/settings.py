@@ -19,7 +19,7 @@ class VoiceSettings(Strict):
     wake_word: str = Field("Jarvis", pattern=r"^\w{2,30}$")
     """The name that the wake model listens for."""
     engine: Literal["auto", "kokoro", "kokoro-gpu", "piper"] = "auto"
-    """What speaks. "auto" is Kokoro, or Piper if no Kokoro voice can be had. "kokoro-gpu" needs the kokoro package."""
+    """What speaks. "auto" is Kokoro, or Piper if that is missing or slow. "kokoro-gpu" needs the kokoro package."""
     voice: str = Field("bm_george", pattern=r"^[a-z]{2}_\w+$")
     """Kokoro's voice."""
     hindi_voice: str = Field("hm_omega", pattern=r"^[a-z]{2}_\w+$")

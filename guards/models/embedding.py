@@ -33,12 +33,19 @@ class OllamaEmbedder:
         self._ollama = ollama
         self._lanes = lanes
         self._needs_prefix = "nomic-embed" in name.lower()
+        self._last_query: tuple[int, Vectors] | None = None
 
     async def identity(self) -> str:
         return f"{self._name}@{(await self._model()).digest}"
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
-        return await self._embed("search_query: ", texts)
+        if len(texts) != 1:
+            return await self._embed("search_query: ", texts)
+        # The router, the tools, the facts and the documents each ask for the request's.
+        key = hash((await self.identity(), texts[0]))
+        if not (last := self._last_query) or last[0] != key:
+            last = self._last_query = key, await self._embed("search_query: ", texts)
+        return last[1].copy()
 
     async def embed_documents(self, texts: Sequence[str]) -> Vectors:
         return await self._embed("search_document: ", texts)

@@ -71,7 +71,8 @@ def picture(jpeg: bytes, marks: Iterable[str]) -> BaseMessage:
 
 
 def pictures_in(message: BaseMessage) -> list[dict[str, Any]]:
-    return [block for block in message.content if isinstance(block, dict) and block.get("type") == "image_url"]
+    blocks = () if isinstance(message.content, str) else message.content
+    return [block for block in blocks if isinstance(block, dict) and block.get("type") == "image_url"]
 
 
 def by_example(instruction: str, examples: Mapping[str, str], case: str) -> list[BaseMessage]:

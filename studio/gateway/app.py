@@ -41,11 +41,16 @@ def create_app(shut_down: Callable[[], None], *, dev_server: bool = False) -> Fa
         # `Access` checks the token. This only describes it.
         dependencies=[Depends(HTTPBearer(auto_error=False))],
     )
-    app.state.shut_down, app.state.tickets, app.state.new_attachments = shut_down, Tickets(), {}
-    app.state.is_dev_server, app.state.restarts, app.state.needs_restart = dev_server, False, False
+    app.state.shut_down, app.state.is_dev_server = shut_down, dev_server
+    reset_state(app)
     modules = chat, actions, conversations, memory, documents, schedules, voice, screen, skills, settings, setup, system
     for module in (*modules, presence, updates, openai, feed, console):
         app.include_router(module.routes)
     add_error_handlers(app)
     app.add_middleware(Access, dev_server=dev_server)
     return app
+
+
+def reset_state(app: FastAPI) -> None:
+    app.state.tickets, app.state.new_attachments = Tickets(), {}
+    app.state.restarts = app.state.needs_restart = False

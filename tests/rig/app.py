@@ -14,9 +14,12 @@ from guards.models.machine import GB, Memory
 from guards.models.ollama import canonical
 from studio.config.settings import Settings
 from studio.daemon.serve import listen
-from studio.gateway.app import create_app
+from studio.gateway.app import create_app, reset_state
 from studio.wiring.jarvis import Jarvis
 from studio.wiring.opening import open_jarvis
+
+SPARE_APPS = []
+"""Building the routes is a sixth of a short test's time."""
 
 
 class Clock:
@@ -114,7 +117,8 @@ class QuietServer(uvicorn.Server):
 @asynccontextmanager
 async def running_app(home, settings, **parts):
     async with open_jarvis(home, Settings.model_validate(settings), **parts) as jarvis:
-        app = create_app(shut_down=lambda: None)
+        app = SPARE_APPS.pop() if SPARE_APPS else create_app(shut_down=lambda: None)
+        reset_state(app)
         app.state.jarvis = jarvis
         server = QuietServer(uvicorn.Config(app, log_config=None, lifespan="off", timeout_graceful_shutdown=1))
         with listen(0) as listener:
@@ -130,6 +134,7 @@ async def running_app(home, settings, **parts):
                 server.should_exit = True
                 await serving
                 del app.state.jarvis  # FastAPI's caches keep the app.
+                SPARE_APPS.append(app)
 
 
 async def eventually(condition, seconds=30):
