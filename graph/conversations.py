@@ -1,10 +1,7 @@
 """Finding, reading and deleting conversations."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 from weakref import WeakValueDictionary
 
 from graph.checkpoints import Checkpoints
@@ -21,24 +18,9 @@ class Conversations:
     checkpoints: Checkpoints
     _locks: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
-    _runs: dict[str, asyncio.Task[Any] | None] = field(default_factory=dict)
-
-    @contextmanager
-    def running(self, thread_id: str) -> Iterator[None]:
-        """The caller holds the conversation's lock."""
-        self._runs[thread_id] = asyncio.current_task()
-        try:
-            yield
-        finally:
-            del self._runs[thread_id]
-
     @property
     def is_busy(self) -> bool:
         return any(lock.locked() for lock in self._locks.values())
-
-    def cancel(self, thread_id: str) -> None:
-        if run := self._runs.get(thread_id):
-            run.cancel()
 
     def lock(self, thread_id: str) -> asyncio.Lock:
         """Held for the whole of a run."""

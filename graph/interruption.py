@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from langchain_core.runnables import RunnableConfig
 
+from graph.activity import Activity
 from graph.assistant import Graph
 from graph.conversations import Conversations
 from memory.store import Memory
@@ -16,10 +17,11 @@ class Interrupter:
     memory: Memory
     conversations: Conversations
     graph: Graph
+    activity: Activity
 
     async def cut_short(self, thread_id: str, heard: str) -> bool:
         """Cancels the run, if it is still going. Says whether a recorded reply was shortened."""
-        self.conversations.cancel(thread_id)
+        self.activity.stop(thread_id)
         transcript = self.memory.transcript
         async with self.conversations.lock(thread_id):
             requests = await transcript.latest_requests(thread_id, 1)

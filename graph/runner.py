@@ -79,7 +79,6 @@ class Runner:
         self._graph = graph
         self._approvals = approvals
         self._lock = conversations.lock
-        self._running = conversations.running
         self._eraser = eraser
         self._unseen: set[str] = set()
         """Questions that followed an answer given elsewhere, while the chat still showed the one before."""
@@ -218,7 +217,6 @@ class Runner:
         stream = self._graph.astream(start, config, stream_mode=STREAMS, subgraphs=True, durability="sync")
         part: Any
         async with AsyncExitStack() as stack:
-            stack.enter_context(self._running(thread_id))
             is_marked = False
             async for part in stream:
                 place, mode, data = part

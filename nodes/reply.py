@@ -23,6 +23,11 @@ class ReplyBuffer(Listener):
         self._labels = draft["labels"]
         self._told = told
 
+    @classmethod
+    def of(cls, state: State, *, afresh: bool = False, held: bool = False) -> "ReplyBuffer":
+        draft = state["draft"] | {"text": ""} if afresh else state["draft"]
+        return cls(draft, state.get("told", []), held=held)
+
     def begin(self, source: Source) -> None:
         super().begin(source)
         self.withdraw()

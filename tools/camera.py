@@ -1,6 +1,8 @@
 """Looking through the camera."""
 
 import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
@@ -28,12 +30,11 @@ def look_through_camera(context: Context, question: Annotated[str, "What to find
         raise Refused("The camera is used only when you ask, and never by a routine.")
     camera.check()
     is_allowed = camera.is_allowed()
-    # Someone else's text may be what wants the picture. After one still, the untrusted text is that still's.
-    may_be_steered = Label.UNTRUSTED in context.labels and Label.CAMERA not in context.labels
     return Plan(
         "Take one still with the camera",
         partial(_look, context, question or context.said),
-        asks=not is_allowed or may_be_steered,
+        # Someone else's text may be what wants the picture, and that includes a page that was held up before.
+        asks=not is_allowed or Label.UNTRUSTED in context.labels,
         wider=None if is_allowed else Wider(ALWAYS, OFFER, partial(camera.allow, True)),
         slow=True,
     )
@@ -44,7 +45,7 @@ async def _look(context: Context, question: str) -> Result:
     view = await asyncio.to_thread(lambda: services.desk.sight.read_picture(services.camera.still()))
     from vision.pictures import as_jpeg
 
-    seen, text, route = SECRET, tokens.clip(view.in_words, TEXT_TOKENS), _Route()
+    seen, text, route = SECRET, tokens.clip(view.in_words, TEXT_TOKENS), _Route(context.tell)
     if shot := view.picture:
         asked = human(question, Part.REQUEST, () if context.is_public(question) else [Label.PRIVATE])
         still = picture(await asyncio.to_thread(as_jpeg, shot), [Label.CAMERA, Label.UNTRUSTED])
@@ -57,9 +58,14 @@ async def _look(context: Context, question: str) -> Result:
     return Result(f"{route.account}\n{seen}" + f"\nIts text reads:\n{text}" * bool(text), labels=[Label.CAMERA])
 
 
+@dataclass
 class _Route(Listener):
-    account = TOOK_A_STILL
+    tell: Callable[[str], None]
+    account: str = TOOK_A_STILL
     """The result's first line, which the owner is told whatever the model says."""
+
+    def notice(self, text: str, *, once: bool = False) -> None:
+        self.tell(text)
 
     def begin(self, source: Source) -> None:
         self.account += f" It went to {source.model}, in the cloud." * source.cloud

@@ -4,6 +4,7 @@ import os
 import platform
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 from guards.errors import JarvisError
 from guards.files import expanded
 
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS, MAC_CONSENT_SECONDS = 30, 20
 # The first frames are dark, while the camera finds its exposure.
 SETTLING_FRAMES = 15
 CHOOSE = "or name another under [camera] in config.toml"
@@ -54,7 +55,12 @@ class Camera:
 def _capture(device: str) -> bytes:
     import cv2
 
-    camera, last = cv2.VideoCapture(int(device) if device.isdecimal() else device), None
+    source = int(device) if device.isdecimal() else device
+    camera, last = cv2.VideoCapture(source), None
+    deadline = time.monotonic() + MAC_CONSENT_SECONDS * (platform.system() == "Darwin")
+    while not camera.isOpened() and time.monotonic() < deadline:  # OpenCV has macOS ask, and doesn't wait.
+        time.sleep(0.5)
+        camera.open(source)
     for _ in range(SETTLING_FRAMES):
         is_read, frame = camera.read()
         last = frame if is_read else last

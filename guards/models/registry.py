@@ -164,6 +164,9 @@ class Registry:
         for server, name in self._in_order(request):
             if failures and isinstance(failures[-1], ServerDown) and server is self._ollama:
                 return
+            if request.sees and await _is_blind(server, name):
+                failures[:] = failures or [ModelError(NO_VISION)]
+                continue
             if failures and await self._is_worth_telling(failures[-1]):
                 stand_in = f"{name}@{server.name}" if isinstance(server, Host) else name
                 listener.notice(f"{failures[-1]} {stand_in} answers.", once=isinstance(failures[-1], NotInstalled))
@@ -171,9 +174,6 @@ class Registry:
                 model = await server.find(name)
             except ModelError as error:
                 failures.append(error)
-                continue
-            if request.sees and "vision" not in model.capabilities:
-                failures[:] = failures or [ModelError(NO_VISION)]
                 continue
             think = request.role in self.settings.thinking_roles and not request.spoken
             deployment = self._deployments.of(server, model, online=request.online)
@@ -253,3 +253,9 @@ class Registry:
             return after_thinking((await self._guarded(server, model).ainvoke(messages, **options)).text).strip()
         finally:
             self.warmer.displaced()
+
+
+async def _is_blind(server: Server, name: str) -> bool:
+    with suppress(ModelError):
+        return "vision" not in (await server.find(name)).capabilities
+    return False

@@ -122,7 +122,7 @@ class ToolExecutor:
             raise Refused(self.services.off[needed])
         return self.tools[name]
 
-    async def prepare(self, call: Call, state: State, *, in_a_plan: bool = False) -> Prepared:
+    async def judge(self, call: Call, state: State, *, in_a_plan: bool = False) -> Prepared:
         """Judge a call as things stand now. Raises if it may not or cannot be done."""
         await self.mcp.refresh()
         tool, context = self.tool_for(call["tool"], state), await self.context(state)
@@ -169,7 +169,7 @@ class ToolExecutor:
         proposal = Proposal(*asked, wider=plan.wider.phrase if plan.wider else "")
         return Prepared(context, plan, level, proposal, grant, required or given)
 
-    async def prepare_plan(self, first: Prepared, state: State) -> Proposal | None:
+    async def judge_plan(self, first: Prepared, state: State) -> Proposal | None:
         """The leading calls as one question, if there are several and any of them needs asking.
 
         It ends before a call that can't be judged yet, which may depend on those before it.
@@ -179,7 +179,7 @@ class ToolExecutor:
             if "plan" in call or call["tool"] not in self.tools or not plans.can_be_planned(self.tools[call["tool"]]):
                 break
             try:
-                prepared = await self.prepare(call, state, in_a_plan=True)
+                prepared = await self.judge(call, state, in_a_plan=True)
             except JarvisError:
                 break
             if (

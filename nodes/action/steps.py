@@ -61,7 +61,7 @@ class ActionSteps:
         if planned and planned.stage in (Stage.CANCELLED, Stage.EXPIRED) and planned.thread_id == current_thread():
             return await self._ended(state, planned)
         try:
-            prepared = await self.executor.prepare(call, state)
+            prepared = await self.executor.judge(call, state)
         except StoreError:
             raise
         except JarvisError as error:
@@ -70,7 +70,7 @@ class ActionSteps:
             for each in (call["id"], plan_id(call)):
                 await approvals.cancel(current_thread(), each)
             return await self._not_done(state, "failed" if isinstance(error, NotFound) else "refused", str(error))
-        if plan := await self.executor.prepare_plan(prepared, state):
+        if plan := await self.executor.judge_plan(prepared, state):
             return await self._check_plan(state, plan)
         if planned and await approvals.cancel(current_thread(), planned.id):
             return await self._not_done(state, "failed", CHANGED_MEANWHILE)
@@ -125,7 +125,7 @@ class ActionSteps:
         async with AsyncExitStack() as holding:
             await holding.enter_async_context(self.executor.disk)
             try:
-                prepared = await self.executor.prepare(state["calls"][0], state)
+                prepared = await self.executor.judge(state["calls"][0], state)
             except JarvisError:
                 return {}
             if prepared.plan.slow:

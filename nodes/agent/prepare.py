@@ -50,7 +50,7 @@ class PrepareStep:
     place: str
 
     async def __call__(self, state: State) -> Update:
-        reply, request = ReplyBuffer(state["draft"], state.get("told", [])), state["messages"][-1]
+        reply, request = ReplyBuffer.of(state), state["messages"][-1]
         await asyncio.to_thread(self.toolset.skills.refresh)
         for problem in (*await self.toolset.mcp.problems(self.agent), *self.toolset.skills.problems):
             reply.notice(problem, once=True)

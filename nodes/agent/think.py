@@ -57,7 +57,7 @@ class ThinkStep:
     now: Callable[[], datetime]
 
     async def __call__(self, state: State) -> Update:
-        reply = ReplyBuffer(state["draft"] | {"text": ""}, state.get("told", []))
+        reply = ReplyBuffer.of(state, afresh=True)
         wanted: Update = {"calls": []}
         began = time.monotonic()
         try:

@@ -24,7 +24,7 @@ class RecallStep:
     summarizer: Summarizer
 
     async def __call__(self, state: State) -> Update:
-        reply = ReplyBuffer(state["draft"], state.get("told", []))
+        reply = ReplyBuffer.of(state)
         recalled = await self._facts(state, reply)
         folded = await self._folded(state, reply)
         return reply.update() | folded | {"recalled": recalled}

@@ -39,7 +39,7 @@ class RecordStep:
     now: Callable[[], datetime]
 
     async def __call__(self, state: State) -> Update:
-        reply = ReplyBuffer(state["draft"], state.get("told", []))
+        reply = ReplyBuffer.of(state)
         account = await self._account(state, reply) if state["actions"] else ""
         *earlier, request = state["messages"]
         desk = self.executor.services.desk

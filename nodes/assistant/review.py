@@ -36,7 +36,7 @@ class ReviewStep:
 
     def checked(self, state: State, files: Sequence[Source] = ()) -> Update:
         """The model's sentences stay as they are. What the record knows better is added."""
-        reply, actions = ReplyBuffer(state["draft"], state.get("told", [])), state["actions"]
+        reply, actions = ReplyBuffer.of(state), state["actions"]
         reply.shown = text = reply.draft["text"]
         if not text or reply.draft["error"]:
             return reply.update()

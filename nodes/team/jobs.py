@@ -31,7 +31,7 @@ class Foreman:
 
     async def schedule(self, state: TeamState) -> Update:
         """Runs before the first wave and after each."""
-        outcomes, reply = dict(state.get("outcomes", {})), ReplyBuffer(state["draft"], state.get("told", []))
+        outcomes, reply = dict(state.get("outcomes", {})), ReplyBuffer.of(state)
         is_called_off = get_config()["configurable"].get("leaving")
         for job in (each for each in state["jobs"] if each["id"] not in outcomes):
             failed = [

@@ -42,7 +42,7 @@ class Planner:
     registry: Registry
 
     async def __call__(self, state: TeamState) -> Update:
-        request, reply = state["messages"][-1], ReplyBuffer(state["draft"], state.get("told", []), held=True)
+        request, reply = state["messages"][-1], ReplyBuffer.of(state, held=True)
         wanted = ModelRequest(self.lead.role, state["route"]["complexity_score"])
         sketches, loaded = await self._by_model(state, wanted, reply), await self.registry.large_model(wanted)
         sketches = sketches or [Sketch(agent=self.lead.name, task=request.text, needs=[])]

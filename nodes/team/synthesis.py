@@ -40,7 +40,7 @@ class Editor:
 
     async def synthesize(self, state: TeamState) -> Update:
         """Nothing is shown until it is audited. A model too small to merge results is not asked to."""
-        reply = ReplyBuffer(state["draft"] | {"text": ""}, state.get("told", []), held=True)
+        reply = ReplyBuffer.of(state, afresh=True, held=True)
         done = [(job, outcome) for job, outcome in _ended(state) if outcome["status"] == "done"]
         wanted = self._request(state)
         is_worth_merging = len(done) > 1 and not get_config()["configurable"].get("leaving")
@@ -60,7 +60,7 @@ class Editor:
         return reply.update()
 
     async def audit(self, state: TeamState) -> Update:
-        reply, text = ReplyBuffer(state["draft"], state.get("told", [])), state["draft"]["text"]
+        reply, text = ReplyBuffer.of(state), state["draft"]["text"]
         if objection := text and (self._against_the_record(state) or await self._against_the_request(state, reply)):
             if not state["audits"]:
                 reply.notice(f"The auditor sent the answer back: {objection}")

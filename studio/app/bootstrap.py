@@ -8,6 +8,7 @@ import html
 import os
 import platform
 import shutil
+import signal
 import subprocess
 import sys
 import webbrowser
@@ -56,11 +57,11 @@ def show(page: Path, heading: str, text: str, *, is_final: bool = True) -> None:
     page.write_text(PAGE.format(refresh=refresh, heading=heading, text=html.escape(text)), encoding="utf-8")
 
 
-def prepare(support: Path) -> None:
+def prepare(support: Path, is_login: bool) -> None:
     (wheel,) = RESOURCES.glob("*.whl")
     stamp, page = support / "installed", support / "progress.html"
     is_installed = stamp.exists() and (support / "environment" / "bin" / "python").exists()
-    if is_installed and stamp.read_text() == wheel.name:
+    if is_installed and (is_login or stamp.read_text() == wheel.name):
         return
     show(page, "JARVIS is getting ready", INSTALLING, is_final=False)
     webbrowser.open(page.as_uri())
@@ -85,13 +86,23 @@ def main(launcher: str, *arguments: str) -> None:
     os.chdir(support)
     with (support / "lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        prepare(support)
+        prepare(support, is_login := "--at-login" in arguments)
     python = str(support / "environment" / "bin" / "python")
-    command = [python, "-P", "-m", "studio", "tray", *["--console"] * ("--at-login" not in arguments)]
+    command = [python, "-P", "-m", "studio", "tray", *["--console"] * (not is_login)]
     # An app is started with a bare PATH.
     path = os.pathsep.join([*os.get_exec_path(), *["/opt/homebrew/bin", "/usr/local/bin"] * IS_A_MAC])
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHONPATH", "PYTHONHOME"))}
-    os.execve(python, command, kept | {"JARVIS_LAUNCHER": launcher, "PATH": path})
+    with (log := support / "app.log").open("wb") as output:
+        tray = subprocess.Popen(command, env=kept | {"JARVIS_LAUNCHER": launcher, "PATH": path}, stderr=output)
+    signal.signal(signal.SIGTERM, lambda *_: tray.terminate())
+    if tray.wait() not in (0, -signal.SIGTERM, -signal.SIGINT):  # Nobody sees an app's output.
+        remedy = f"To install it afresh, delete {support} and open it again. Your data is not in there."
+        show(
+            page := support / "progress.html",
+            "JARVIS stopped",
+            f"{remedy}\n\n{log.read_text(errors='replace')[-1500:]}",
+        )
+        webbrowser.open(page.as_uri())
 
 
 if __name__ == "__main__":

@@ -2,11 +2,11 @@
 
 import os
 import subprocess
-import sys
 import webbrowser
 from contextlib import suppress
 
 from guards.errors import JarvisError
+from studio import JARVIS
 from studio.config import extras
 from studio.config.home import Home
 from studio.daemon import control
@@ -41,7 +41,7 @@ class Controls:
         """If nothing listens, this does, until the mark goes. Then it returns."""
         if self._client.post("/presence/talk")["microphone"] != "off" or self._listener:
             return
-        command = [sys.executable, "-P", "-m", "studio", "voice", "--yes"]
+        command = [*JARVIS, "voice", "--yes"]
         variables, log = os.environ | {OF_THE_DAEMON: "1"}, self._home.logs / "voice.log"
         with (
             log.open("wb") as output,

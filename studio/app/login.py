@@ -4,11 +4,11 @@ import os
 import platform
 import plistlib
 import re
-import sys
 from pathlib import Path
 
 from guards.errors import Conflict
 from guards.files import write_private
+from studio import JARVIS
 from studio.config.home import Home
 
 IDENTIFIER = "org.jarvis.app"
@@ -25,7 +25,7 @@ def start_at_login(home: Home, wanted: bool) -> None:
     if not wanted:
         return login_file().unlink(missing_ok=True)
     launcher = os.environ.get("JARVIS_LAUNCHER")
-    program = [launcher, "--at-login"] if launcher else [sys.executable, "-P", "-m", "studio", "tray"]
+    program = [launcher, "--at-login"] if launcher else [*JARVIS, "tray"]
     command = ["/usr/bin/env", f"JARVIS_HOME={home.path}", *program]
     if platform.system() == "Darwin":
         if launcher and (launcher.startswith("/Volumes/") or "/AppTranslocation/" in launcher):

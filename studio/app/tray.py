@@ -1,6 +1,5 @@
 """The mark in the menu bar or the tray, and its menu."""
 
-import fcntl
 import os
 import platform
 import signal
@@ -9,17 +8,20 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import NoReturn
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QSystemTrayIcon
 
-from guards.errors import JarvisError
+from guards.errors import Conflict, JarvisError
+from studio import JARVIS
 from studio.app.controls import STOPPED, Controls
 from studio.app.login import login_file, start_at_login
 from studio.app.mark import mark
 from studio.config.home import Home
+from studio.daemon.lock import exclusively
 
 LOOK_SECONDS = 0.5
 VOICE_QUESTION = "Voice needs Whisper and a speech model from huggingface.co: 500 MB to 4 GB. Download them?"
@@ -61,10 +63,12 @@ class Tray(QObject):
         threading.Thread(target=run, daemon=True).start()
 
     def follow(self) -> None:
-        shown = STOPPED
+        shown, environment = STOPPED, Path(sys.prefix).stat().st_ino
         while True:
             if (presence := self._controls.presence()) != shown:
                 self.posted.emit(partial(self._draw, shown := presence))
+                if presence != STOPPED and Path(sys.prefix).stat().st_ino != environment:  # It has been updated.
+                    os.execv(sys.executable, [*JARVIS, "tray"])
             time.sleep(LOOK_SECONDS)
 
     def _do(self, work: Callable[[], object]) -> None:
@@ -115,14 +119,16 @@ def _dialog(text: str, buttons: Buttons = Buttons.Ok) -> bool:
     return box.exec() == Buttons.Yes
 
 
-def show(home: Home, *, opens_console: bool) -> NoReturn:
+def show(home: Home, *, opens_console: bool) -> None:
     home.create()
-    controls, lock = Controls(home), (home.logs / "tray.lock").open("a")
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:  # Opening the app again is how an owner looks for its window.
-        controls.open_console()
-        sys.exit()
+        with exclusively(home.logs / "tray.lock", ""):
+            _run(home, Controls(home), opens_console)
+    except Conflict:  # Starting it again is how an owner looks for its window.
+        Controls(home).open_console()
+
+
+def _run(home: Home, controls: Controls, opens_console: bool) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application = QApplication(["JARVIS"])
     application.setQuitOnLastWindowClosed(False)

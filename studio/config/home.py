@@ -177,6 +177,10 @@ class Home:
         return self.backups / "trial"
 
     @property
+    def update_lock(self) -> Path:
+        return self.logs / "update.lock"
+
+    @property
     def update_attempt(self) -> Path:
         return self.logs / "update.json"
 

@@ -39,16 +39,13 @@ class Client:
         """If the daemon runs. Nothing is started for it, and nothing waited for."""
         if (holder := find_holder(self._home)) and holder.url:
             with suppress(httpx.HTTPError):
-                self._http.post(
-                    holder.url + path, json=body, headers={"Authorization": f"Bearer {holder.token}"}, timeout=2
-                )
+                self._http.post(holder.url + path, json=body, headers=holder.headers, timeout=2)
 
     def peek(self, path: str) -> Any:
         """None unless the daemon runs and answers."""
         if (holder := find_holder(self._home)) and holder.url:
             with suppress(httpx.HTTPError):
-                headers = {"Authorization": f"Bearer {holder.token}"}
-                return self._http.get(holder.url + path, headers=headers, timeout=10).raise_for_status().json()
+                return self._http.get(holder.url + path, headers=holder.headers, timeout=10).raise_for_status().json()
         return None
 
     def text(self, path: str) -> str:
@@ -75,10 +72,9 @@ class Client:
         """For ever, across restarts. It never starts the daemon, or `jarvis stop` would not stick."""
         while True:
             if (holder := find_holder(self._home)) and holder.url:
-                headers = {"Authorization": f"Bearer {holder.token}"}
                 with (
                     suppress(httpx.HTTPError),
-                    self._http.stream("GET", f"{holder.url}/events", headers=headers) as response,
+                    self._http.stream("GET", f"{holder.url}/events", headers=holder.headers) as response,
                 ):
                     yield from _events(response)
             time.sleep(1)
@@ -100,10 +96,9 @@ class Client:
         deadline = time.monotonic() + RECONNECT_SECONDS
         while True:
             holder = daemon.ensure_running(self._home)
-            headers = {"Authorization": f"Bearer {holder.token}"}
             try:
                 return self._http.send(
-                    self._http.build_request(method, holder.url + path, headers=headers, **request),
+                    self._http.build_request(method, holder.url + path, headers=holder.headers, **request),
                     stream=True,
                 )
             except httpx.ConnectError:  # Nothing was sent, so trying again repeats nothing.

@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 import httpx
 
 from guards.errors import BadInput, Conflict, JarvisError
+from studio import JARVIS
 from studio.config.home import Home
 from studio.daemon.lock import NAMES, Holder, find_holder
 from studio.upkeep import service
@@ -30,9 +30,8 @@ def spawn(home: Home, leave: Path | None = None) -> subprocess.Popen[bytes]:
     if log.exists() and log.stat().st_size > LOG_BYTES:
         log.replace(log.with_suffix(".old"))
     with log.open("ab") as output:
-        # -P keeps a `tools` or `graph` folder in the working directory from being imported as ours.
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "studio", "serve"],
+            [*JARVIS, "serve"],
             cwd=home.path if leave and leave.resolve() == Path.cwd() else None,
             stdin=subprocess.DEVNULL,
             stdout=output,
@@ -86,9 +85,10 @@ def _start_as_a_service(home: Home) -> None:
 
 
 def _ask_to_stop(holder: Holder) -> bool:
-    headers = {"Authorization": f"Bearer {holder.token}"}
     try:
-        return httpx.post(f"{holder.url}/control/shutdown", headers=headers, trust_env=False, verify=False).is_success
+        return httpx.post(
+            f"{holder.url}/control/shutdown", headers=holder.headers, trust_env=False, verify=False
+        ).is_success
     except httpx.HTTPError:
         return False
 

@@ -1,36 +1,28 @@
 """One listener at a time, and the one that the daemon starts."""
 
-import fcntl
 import os
 import subprocess
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
-from guards.errors import Conflict
+from studio import JARVIS
 from studio.config.home import Home
+from studio.daemon.lock import exclusively
 
 OF_THE_DAEMON = "JARVIS_VOICE_OF_DAEMON"
 
 
-@contextmanager
-def only_listener(home: Home) -> Iterator[None]:
+def only_listener(home: Home) -> AbstractContextManager[None]:
     """Two would both answer, and then answer each other."""
     home.create()
-    with home.voice_lock.open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Conflict(
-                "JARVIS is listening already. Quit the other `jarvis voice`, or unset VOICE_ENABLED."
-            ) from None
-        yield
+    refusal = "JARVIS is listening already. Quit the other `jarvis voice`, or unset VOICE_ENABLED."
+    return exclusively(home.voice_lock, refusal)
 
 
 @contextmanager
 def daemons_listener() -> Iterator[None]:
     """It ends when its input closes. Its notices go where the daemon's do."""
-    command = [sys.executable, "-P", "-m", "studio", "voice"]
+    command = [*JARVIS, "voice"]
     listener = subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | {OF_THE_DAEMON: "1"})
     try:
         yield

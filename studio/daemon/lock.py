@@ -4,6 +4,9 @@ import fcntl
 import json
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from guards.errors import Conflict, StoreError
@@ -25,6 +28,10 @@ class Holder(NamedTuple):
     """Empty until it is ready for requests."""
     token: str = ""
 
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}"}
+
 
 def find_holder(home: Home) -> Holder | None:
     """The system drops a dead process's lock, so an address left in the file is never used."""
@@ -39,6 +46,16 @@ def find_holder(home: Home) -> Holder | None:
     except OSError:
         pass
     return None
+
+
+@contextmanager
+def exclusively(path: Path, refusal: str) -> Iterator[None]:
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Conflict(refusal) from None
+        yield
 
 
 class DataLock:

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -68,9 +68,18 @@ def install(requirements: Sequence[str], *, afresh: bool = False, python: str | 
     return run(*pip, *requirements)
 
 
-def run(*command: str | Path, **variables: str) -> None:
-    done = subprocess.run(
-        command, stdin=subprocess.DEVNULL, env=os.environ | variables, capture_output=True, text=True, errors="replace"
-    )
+def run(*command: str | Path, variables: Mapping[str, str] | None = None, seconds: float | None = None) -> None:
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            env={**os.environ, **(variables or {})},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=seconds,
+        )
+    except subprocess.TimeoutExpired:
+        raise JarvisError(f"{Path(command[0]).name} took more than {seconds:g} seconds.") from None
     if done.returncode:
         raise JarvisError(f"{Path(command[0]).name} failed: {(done.stderr or done.stdout).strip()[-1500:]}")

@@ -4,7 +4,6 @@ import os
 import platform
 import plistlib
 import subprocess
-import sys
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,9 +11,10 @@ from pathlib import Path
 
 from guards.errors import BadInput, Conflict
 from guards.files import write_private
+from studio import JARVIS
 from studio.config.home import Home
 
-COMMAND = (sys.executable, "-P", "-m", "studio", "serve")
+COMMAND = (*JARVIS, "serve")
 UNIT = """\
 [Unit]
 Description=JARVIS, a personal assistant

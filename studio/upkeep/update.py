@@ -1,7 +1,7 @@
 """Installing a new version beside this one, trying it on a copy of the data, and only then putting it in place."""
 
-import fcntl
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -14,13 +14,18 @@ from guards.files import write_private
 from studio.config import extras
 from studio.config.home import Home
 from studio.daemon import control
-from studio.daemon.lock import DataLock, find_holder
+from studio.daemon.lock import NAMES, DataLock, exclusively, find_holder
 from studio.upkeep import backup, packages
 from studio.upkeep.environments import copy_of_environment
 from studio.upkeep.packages import Origin
 from studio.upkeep.releases import NOT_SET
 
 Tell = Callable[[str], None]
+START_SECONDS = 900
+
+
+class NotPutBack(JarvisError):
+    pass
 
 
 def from_origin(home: Home, tell: Tell) -> None:
@@ -80,13 +85,13 @@ def _as_it_was_on_failure(home: Home) -> Iterator[None]:
     if sys.prefix == sys.base_prefix:
         raise Conflict("JARVIS has no environment of its own here. Update it the way that you installed it.")
     home.create()
-    with (home.logs / "update.lock").open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Conflict("Another update is under way. Wait for it to end.") from None
+    for number in (signal.SIGTERM, signal.SIGHUP):  # As from `jarvis stop`, or logging out.
+        signal.signal(number, signal.default_int_handler)
+    with exclusively(home.update_lock, "Another update is under way. Wait for it to end."):
         try:
             yield
+        except NotPutBack:
+            raise
         except (JarvisError, OSError, KeyboardInterrupt) as error:
             message = f"The update did not go through, so JARVIS and its data are as they were. {error}"
             raise JarvisError(message) from None
@@ -95,7 +100,9 @@ def _as_it_was_on_failure(home: Home) -> Iterator[None]:
 @contextmanager
 def _restarted(home: Home, undo: Callable[[], None]) -> Iterator[None]:
     """The block replaces JARVIS, which is stopped meanwhile. If the new one doesn't start, all is put back."""
-    was_running, is_replaced = find_holder(home) is not None, False
+    if (holder := find_holder(home)) and holder.kind in ("setup", "upkeep"):
+        raise Conflict(f"{NAMES[holder.kind]} is running. Update when it has finished.")
+    was_running, is_replaced = holder is not None, False
     control.stop(home)
     try:
         with closing(DataLock(home, "upkeep")):
@@ -103,17 +110,30 @@ def _restarted(home: Home, undo: Callable[[], None]) -> Iterator[None]:
             is_replaced = True
         _start(home)
     except BaseException:
-        if is_replaced:  # It may have migrated the stores.
-            control.stop(home)
-            with closing(DataLock(home, "upkeep")):
-                backup.put_back(home, home.update_backup)
-                undo()
+        if is_replaced:
+            _put_back(home, undo)
         with suppress(JarvisError):
             if was_running:
                 _start(home)
         raise
     if not was_running:
         control.stop(home)
+
+
+def _put_back(home: Home, undo: Callable[[], None]) -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(number, signal.SIG_IGN)
+    try:
+        undo()
+        control.stop(home)
+        with closing(DataLock(home, "upkeep")):  # It may have migrated the stores.
+            backup.put_back(home, home.update_backup)
+    except (JarvisError, OSError) as error:
+        kept = home.update_backup.rename(home.path.with_name(backup.default_name()))
+        raise NotPutBack(
+            f"The new version did not start, and not all could be put back: {error} "
+            f"Your data is safe in {kept}. When that is mended, run `jarvis restore --replace` on it."
+        ) from None
 
 
 def _back_up(home: Home, tell: Tell) -> None:
@@ -128,18 +148,18 @@ def _try(home: Home, python: Path) -> None:
     home.update_trial.mkdir(mode=0o700)
     try:
         backup.unpack(home.update_backup, home.update_trial)
-        _run(python, "studio.upkeep.trial", JARVIS_HOME=str(home.update_trial))
+        _run(python, home.update_trial, "studio.upkeep.trial")
     finally:
         shutil.rmtree(home.update_trial, ignore_errors=True)
 
 
 def _start(home: Home) -> None:
     """In another process, since this one's files have been replaced under it."""
-    _run(sys.executable, "studio", "status", JARVIS_HOME=str(home.path))
+    _run(sys.executable, home.path, "studio", "status")
 
 
-def _run(python: str | Path, *module: str, **variables: str) -> None:
+def _run(python: str | Path, data: Path, *module: str) -> None:
     try:
-        packages.run(python, "-P", "-m", *module, **variables)
+        packages.run(python, "-P", "-m", *module, variables={"JARVIS_HOME": str(data)}, seconds=START_SECONDS)
     except JarvisError as error:
         raise JarvisError(f"JARVIS did not start: {str(error).strip().splitlines()[-1]}") from None

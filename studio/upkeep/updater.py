@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import subprocess
-import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,7 +15,9 @@ from pydantic import BaseModel
 from guards.errors import Conflict, JarvisError
 from guards.files import write_private
 from nodes.events import Event
+from studio import JARVIS
 from studio.config.home import Home
+from studio.daemon.lock import exclusively
 from studio.upkeep.packages import NAME, Origin
 from studio.upkeep.releases import Feed, Release
 
@@ -27,7 +28,7 @@ DAILY, AFTER_A_FAILURE = timedelta(days=1), timedelta(hours=1)
 
 
 class Attempt(BaseModel):
-    """The last install from the feed. It is noted before it starts, so that one that fails isn't repeated unasked."""
+    """The last install from the feed. One that failed isn't repeated unasked, and one that was cut off is."""
 
     version: str = ""
     problem: str = ""
@@ -63,6 +64,7 @@ class Updater:
     now: Callable[[], datetime]
     release: Release | None = None
     _problem: str = ""
+    _started: str = ""
     _installing: subprocess.Popen[bytes] | None = field(default=None, repr=False)
 
     async def status(self) -> UpdateStatus:
@@ -87,10 +89,10 @@ class Updater:
             raise Conflict("JARVIS runs from a checkout, which `jarvis update` updates with Git.")
         if not self.release:
             raise Conflict("There is no newer release to install. Check for one first.")
-        if self._installing and self._installing.poll() is None:
+        if self._is_under_way():
             raise Conflict("An update is being installed. JARVIS restarts when it is ready.")
-        Attempt(version=self.release.version).save(self.home)
-        command = [sys.executable, "-P", "-m", "studio", "update", *["--when-idle"] * when_idle]
+        self._started = self.release.version
+        command = [*JARVIS, "update", *["--when-idle"] * when_idle]
         with (self.home.logs / "update.log").open("wb") as output:
             self._installing = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
@@ -114,7 +116,16 @@ class Updater:
     def _may_install(self) -> bool:
         if not (self.release and self.feed.settings.automatic) or "LANGGRAPH_API_URL" in os.environ:
             return False
-        return Attempt.read(self.home).version != self.release.version and not Origin.find().checkout
+        attempt = Attempt.read(self.home)
+        has_failed = attempt.version == self.release.version and attempt.problem
+        return not (
+            has_failed or self._started == self.release.version or self._is_under_way() or Origin.find().checkout
+        )
+
+    def _is_under_way(self) -> bool:
+        with suppress(Conflict), exclusively(self.home.update_lock, ""):
+            return bool(self._installing and self._installing.poll() is None)
+        return True
 
     async def _tell_the_outcome(self) -> None:
         attempt = await asyncio.to_thread(Attempt.read, self.home)

@@ -320,7 +320,7 @@ class Jarvis:
 
     @cached_property
     def interrupter(self) -> Interrupter:
-        return Interrupter(self.memory, self.conversations, self._saving_graph)
+        return Interrupter(self.memory, self.conversations, self._saving_graph, self.activity)
 
     @cached_property
     def describer(self) -> Describer:

@@ -3,8 +3,7 @@
 python -m tests.bench.first_token [MODEL [SAMPLES]]
 
 "warm" has the persona and history cached, as after an earlier turn of the same conversation.
-"repeat" has the whole prompt cached, request included. "cold" has nothing cached.
-The score is the first scenario's ratio to "warm". A weak model's wrapper makes two calls, and the bare one is its last.
+The score is the first scenario's ratio to "warm". The model is called as a capable one is, without the weak model's wrapper.
 """
 
 import asyncio
@@ -37,11 +36,10 @@ SAME_AGENT = ["What is the tallest mountain on Earth?", "Tell me a joke", "Name 
 OTHER_AGENT = ["Write a Python function to add two numbers", "Will it rain in Oslo?", "Plan a week of revision"]
 UNRELATED = "List the lasting facts in this text: I like green tea, and my sister lives in Oslo."
 SCENARIOS = {
-    "30 s after JARVIS's background call": ("own", 30, SAME_AGENT),
-    "30 s after another program's call": ("other", 30, SAME_AGENT),
-    "the same as the first, another agent": ("own", 30, OTHER_AGENT),
-    "no gap after turn 7": (None, 0, SAME_AGENT),
-    "no gap after a background call": ("own", 0, SAME_AGENT),
+    "straight after turn 7": (False, 0, SAME_AGENT),
+    "straight after a background call": (True, 0, SAME_AGENT),
+    "straight after turn 7, another agent": (False, 0, OTHER_AGENT),
+    "30 s after a background call": (True, 30, SAME_AGENT),
 }
 
 
@@ -57,23 +55,18 @@ class Bench:
             if "claims_action" not in (body.get("format") or {}).get("properties", ()):
                 self.sent = body
 
-    async def sample(self, disturbance, gap_seconds, request):
+    async def sample(self, is_disturbed, gap_seconds, request):
         thread = str(uuid4())
         for text in EARLIER:
             await self.app.chat(text, thread)
-        if disturbance == "own":
+        if is_disturbed:
             await self._background_call()
-        elif disturbance == "other":
-            await asyncio.sleep(5)
-            await self._bare([{"role": "user", "content": UNRELATED}])
         await asyncio.sleep(gap_seconds)
         with self.app.jarvis.registry.lanes.interactive():  # Keeps JARVIS from warming during the bare calls.
             ours = await self._first_token(request, thread)
             messages = self.sent["messages"]
-            await self._bare([{"role": "system", "content": UNRELATED}, {"role": "user", "content": "."}])
-            cold, repeat = await self._bare(messages), await self._bare(messages)
             await self._bare([*messages[:-1], {"role": "user", "content": "."}])
-            return {"JARVIS": ours, "warm": await self._bare(messages), "repeat": repeat, "cold": cold}
+            return {"JARVIS": ours, "warm": await self._bare(messages)}
 
     async def _background_call(self):
         registry, done = self.app.jarvis.registry, asyncio.Event()
@@ -101,14 +94,14 @@ class Bench:
 
 async def main(model=TINY_BACKBONE, samples=4):
     with tempfile.TemporaryDirectory() as folder:
-        shell, _ = real.set_up(Path(folder), model, "max_reply_tokens = 48")
+        shell, _ = real.set_up(Path(folder), model, "max_reply_tokens = 48\ngrounded_models = []")
         async with (
             running_app(shell.home, load_settings(shell.home, shell.environment)) as app,
             httpx.AsyncClient(base_url=app.jarvis.ollama.url, timeout=600) as bare,
         ):
             bench, medians = Bench(app, bare), []
-            for name, (disturbance, gap, requests) in SCENARIOS.items():
-                taken = [await bench.sample(disturbance, gap, text) for text in requests[: int(samples)]]
+            for name, (is_disturbed, gap, requests) in SCENARIOS.items():
+                taken = [await bench.sample(is_disturbed, gap, text) for text in requests[: int(samples)]]
                 seconds = ", ".join(f"{key} {median(each[key] for each in taken):.2f} s" for key in taken[0])
                 ratios = sorted(each["JARVIS"] / each["warm"] for each in taken)
                 medians.append(round(median(ratios), 2))

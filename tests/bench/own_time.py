@@ -3,49 +3,50 @@
 python -m tests.bench.own_time
 
 The daemon is real. The model is scripted and answers at once, so the whole wait counts as JARVIS's.
-The score is a late turn's time over an early one's.
+The first release is taken from Git, and run beside it. The score is an early turn's time over the release's.
 """
 
 import json
+import subprocess
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
 from tests.rig.servers import ScriptedOllama
-from tests.rig.shell import Shell
+from tests.rig.shell import CHECKOUT, Shell
 
 REPLY = "That is a fair question, Sir, and the short answer is that it depends on the weather and the time of year."
-SAMPLES = 60
+SAMPLES, RELEASE = 60, "7d20c24"
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, ScriptedOllama() as ollama:
-        ollama.usual_reply = REPLY
-        with Shell(Path(folder), OLLAMA_HOST=ollama.url) as shell:
-            shell.json("ask", "hello")
-            with shell.http() as http:
-                for number in range(1, 501 - SAMPLES // 2):
-                    turn(http, "long", number)
-                    if number % 150 == 0:
-                        print(f"turn {number}: {sizes(shell.home)}")
-                # Side by side, since the machine's speed drifts.
-                early, late = [], []
-                for sample in range(SAMPLES):
-                    if sample % 5 == 0:
-                        for number in range(7):
-                            turn(http, f"short-{sample // 5}", number)
-                    early.append(turn(http, f"short-{sample // 5}", sample))
-                    late.append(turn(http, "long", sample))
-    print(
-        f"turns 8-12: {median(early):.0f} ms; turns 471-530: {median(late):.0f} ms; "
-        f"{median(late) / median(early):.2f} times"
-    )
-    print(
-        json.dumps(
-            {"benchmark": "own_time", "score": round(median(late) / median(early), 2), "ms": round(median(early))}
-        )
-    )
+    with tempfile.TemporaryDirectory() as name, ScriptedOllama() as ollama, ExitStack() as stack:
+        ollama.usual_reply, folder = REPLY, Path(name)
+        (source := folder / "source").mkdir()
+        subprocess.run(f"git archive {RELEASE} | tar x -C {source}", shell=True, cwd=CHECKOUT, check=True)
+        shells = {"now": {}, "release": {"PYTHONPATH": str(source)}}
+        for each, variables in shells.items():
+            (folder / each).mkdir()
+            shells[each] = stack.enter_context(Shell(folder / each, OLLAMA_HOST=ollama.url, **variables))
+            shells[each].json("ask", "hello")
+        http, released = (stack.enter_context(each.http()) for each in shells.values())
+        for number in range(1, 501 - SAMPLES // 2):
+            turn(http, "long", number)
+            if number % 150 == 0:
+                print(f"turn {number}: {sizes(shells['now'].home)}")
+        # Side by side, since the machine's speed drifts.
+        taken = {"release": [], "early": [], "late": []}
+        for sample in range(SAMPLES):
+            for each, client in (("release", released), ("early", http)):
+                for number in range(7 * (sample % 5 == 0)):
+                    turn(client, f"short-{sample // 5}", number)
+                taken[each].append(turn(client, f"short-{sample // 5}", sample))
+            taken["late"].append(turn(http, "long", sample))
+    release, early, late = map(median, taken.values())
+    print(f"turns 8-12: {early:.0f} ms, and in the release {release:.0f} ms; turns 471-530: {late:.0f} ms")
+    print(json.dumps({"benchmark": "own_time", "score": round(early / release, 2), "growth": round(late / early, 2)}))
 
 
 def turn(http, thread, number):

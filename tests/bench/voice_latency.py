@@ -26,7 +26,7 @@ from voice.speech.clauses import Clauses
 SUBJECTS = "bread|tea|soup|a kite|pancakes|rice|a salad|coffee|jam|an omelette".split("|")
 REQUESTS = [f"Hey Jarvis, explain in detail how to make {what}." for what in SUBJECTS]
 HUSH = "Okay, stop."
-REPLY_TOKENS, LEAST_WORDS, TRIALS = 48, 25, 3
+REPLY_TOKENS, LEAST_WORDS, TRIALS = 48, 25, 10
 SILENCE = 0.7
 BASELINE_SILENCE = 1.5
 IDLE_SECONDS = 20

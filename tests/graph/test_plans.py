@@ -118,11 +118,11 @@ async def test_no_fork_runs_any_of_a_plan_unasked(app, ask, ollama, workspace, w
 @pytest.fixture
 def forge(monkeypatch):
     """Has the gate see each call with these fields, as after an edit of the state in Studio."""
-    prepare = ToolExecutor.prepare
+    prepare = ToolExecutor.judge
 
     def forge(**fields):
         monkeypatch.setattr(
-            ToolExecutor, "prepare", lambda self, call, *rest, **more: prepare(self, call | fields, *rest, **more)
+            ToolExecutor, "judge", lambda self, call, *rest, **more: prepare(self, call | fields, *rest, **more)
         )
 
     return forge

@@ -41,7 +41,7 @@ def installs(monkeypatch, tmp_path):
     (program := tmp_path / "python").write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/started')
     program.chmod(0o755)
     (started := tmp_path / "started").touch()
-    monkeypatch.setattr(updater, "sys", type("sys", (), {"executable": str(program)}))
+    monkeypatch.setattr(updater, "JARVIS", [program])
     monkeypatch.setattr(updater, "LOOK_SECONDS", 0.02)
     monkeypatch.setattr(Origin, "find", Origin)
     return lambda: started.read_text().splitlines()
@@ -102,7 +102,7 @@ async def test_a_cut_or_altered_download_is_refused(start, feed, body, told):
     assert told in (await app.http.post("/updates/download")).json()["detail"]
 
 
-async def test_it_installs_when_the_owner_is_away_and_tries_once(start, feed, installs, clock):
+async def test_it_installs_when_the_owner_is_away_and_tries_once(start, feed, installs, clock, home):
     await (await start()).chat("what time is it")
     feed.release("9.0")
     app = await start(updates=feed.settings)
@@ -111,10 +111,12 @@ async def test_it_installs_when_the_owner_is_away_and_tries_once(start, feed, in
     assert not installs()
     clock.advance(minutes=20)
     await eventually(installs)
+    updater.Attempt(version="9.0", problem="It did not start.").save(home)
     app = await start(updates=feed.settings)
     await eventually(lambda: app.jarvis.updater.release)
     await asyncio.sleep(0.2)
-    assert installs() == ["-P -m studio update --when-idle"] and feed.asked == ["/feed.jws"] * 2
+    assert installs() == ["update --when-idle"] and feed.asked == ["/feed.jws"] * 2
+    assert "It did not start." in str(app.jarvis.events.news)
 
 
 async def test_with_automatic_off_it_waits_to_be_asked(start, feed, installs):
@@ -123,4 +125,4 @@ async def test_with_automatic_off_it_waits_to_be_asked(start, feed, installs):
     await eventually(lambda: app.jarvis.updater.release)
     await asyncio.sleep(0.2)
     await app.post("/updates/install")
-    assert await eventually(installs) == ["-P -m studio update"]
+    assert await eventually(installs) == ["update"]

@@ -59,9 +59,9 @@ async def test_the_leave_is_asked_for_given_once_or_always_and_revoked(open_with
     assert (await look(app, "b"))["pending"] and not stills(ollama)
     assert outcomes(await app.chat("yes", "b")) == ["done"]
     assert (await look(app, "c"))["pending"] and outcomes(await app.chat("always", "c")) == ["done"]
-    assert outcomes(await look(app, "d")) == outcomes(await look(app, "d")) == ["done"]
+    assert outcomes(await look(app, "d")) == ["done"] and (await look(app, "d"))["pending"]
     await app.chat("stop using the camera", "e")
-    assert (await look(app, "f"))["pending"] and len(stills(ollama)) == 4
+    assert (await look(app, "f"))["pending"] and len(stills(ollama)) == 3
 
 
 async def test_text_from_elsewhere_gets_no_still_unasked(open_with, look, ollama):
