@@ -46,6 +46,14 @@ class Lanes:
         self._jobs[key] = job
         self._changed.set()
 
+    def submit_first(self, key: str, job: Job) -> None:
+        """The job that is running gives way, and starts again afterwards."""
+        self._jobs.pop(key, None)
+        self._jobs = {key: job, **self._jobs}
+        self._changed.set()
+        if self._running:
+            self._running.cancel()
+
     def has(self, key: str) -> bool:
         return key in self._jobs
 

@@ -3,7 +3,8 @@
 python -m tests.bench.first_token [MODEL [SAMPLES]]
 
 "warm" has the persona and history cached, as after an earlier turn of the same conversation.
-The score is the first scenario's ratio to "warm". The model is called as a capable one is, without the weak model's wrapper.
+The score is the first scenario's ratio to "warm".
+The model is called as a capable one is, without the weak model's wrapper.
 """
 
 import asyncio

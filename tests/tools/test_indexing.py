@@ -114,6 +114,22 @@ async def test_it_rests_on_battery_and_in_a_request_but_a_revoked_folder_goes(
     await eventually(lambda: not on_disk(home, "zebrafish"))
 
 
+async def test_a_new_folder_does_not_wait_for_long_background_work(start, home, tmp_path, monkeypatch, quick_idle):
+    monkeypatch.setattr(indexing, "LOOK_SECONDS", 0.02)
+    put(folder := tmp_path / "papers", {"a.txt": "zebrafish"})
+    lanes, starts = (await start()).jarvis.registry.lanes, []
+
+    async def endless():
+        starts.append(1)
+        await asyncio.Event().wait()
+
+    await asyncio.sleep(0.2)
+    lanes.submit("warm", endless)
+    await eventually(lambda: starts)
+    policy.allow(home.policy, folder, read_only=True)
+    await eventually(lambda: on_disk(home, "zebrafish") and len(starts) > 1)
+
+
 def test_a_document_is_dropped_when_a_request_comes(tmp_path):
     Image.new("RGB", (900, 900), "white").save(tmp_path / "a.pdf")
     (abandon := threading.Event()).set()

@@ -62,6 +62,9 @@ class Indexer:
                 if self._has_policy_changed():
                     self._lanes.withdraw(JOB)
                     await self.scan()
+                    self._hurry()
+                elif not self._scan_due:
+                    self._hurry()
                 elif time.monotonic() >= self._scan_due:
                     self._submit()
             except JarvisError as error:
@@ -133,6 +136,11 @@ class Indexer:
     def _submit(self) -> None:
         if not self._lanes.has(JOB):
             self._lanes.submit(JOB, self._take_a_turn)
+
+    def _hurry(self) -> None:
+        """A question about a new folder may come at once, and warming a slow model takes minutes."""
+        if not self._lanes.has(JOB):
+            self._lanes.submit_first(JOB, self._take_a_turn)
 
     async def _take_a_turn(self) -> None:
         if await self.work(TURN_SECONDS):
