@@ -171,6 +171,7 @@ def test_labels_above_the_header_and_exponents_change_no_sum(query, text):
     [
         "SELECT sum(Cost (GBP)) FROM t WHERE Paid from = 'Paid from Group'",
         "SELECT sum(\"Cost (GBP)\") FROM t WHERE paid_from = 'Paid from Group'",
+        "SELECT sum(Cost (GBP)) FROM t WHERE 'Paid from' LIKE 'Paid%' AND 'Group' != 'Paid from'",
         "SELECT sum(Cost (GBP)) WHERE Group = 'A' GROUP BY Group",
     ],
 )

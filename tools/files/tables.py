@@ -23,6 +23,8 @@ QUERY_SECONDS = 10
 LARGEST_VALUE = 1_000_000
 READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 AFTER_FROM = re.compile(r"(?i)\b(?=(?:WHERE|GROUP BY|ORDER BY|LIMIT)\b)|;?\Z")
+CONDITION = re.compile(r"(?i)\b(?:WHERE|AND|OR|NOT|WHEN)[\s(]*$")
+COMPARISON = re.compile(r"(?i)\s*(?:[=<>!]|(?:NOT|LIKE|IN|IS|BETWEEN)\b)")
 QUOTED = re.compile(r"""'[^']*'|"((?:[^"]|"")*)\"""")
 
 
@@ -106,6 +108,7 @@ def _select(tables: dict[str, Table], query: str, most: int) -> list[list[Cell]]
         database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         database.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in READING else sqlite3.SQLITE_DENY)
         names = [column for table in tables.values() for column in table.header]
+        query = _with_compared_names(query, names)
         try:
             cursor = database.execute(_strictly_quoted(_from_t(query), rows))
         except sqlite3.OperationalError as error:
@@ -140,6 +143,18 @@ def _with_names_quoted(query: str, names: list[str]) -> str:
         if usable
         else query
     )
+
+
+def _with_compared_names(query: str, names: list[str]) -> str:
+    """To SQLite, `'Paid by' = 'Ann'` compares two strings, and finds no row."""
+    known = {each.lower() for each in names}
+
+    def name(found: re.Match[str]) -> str:
+        text = (found[1] or "").replace("''", "'")
+        is_compared = COMPARISON.match(query, found.end()) and CONDITION.search(query[: found.start()])
+        return _quoted(text) if text.lower() in known and is_compared else found[0]
+
+    return re.sub(r"""'((?:[^']|'')*)'|"[^"]*"|`[^`]*`""", name, query)
 
 
 def _from_t(query: str) -> str:
