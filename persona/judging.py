@@ -1,5 +1,7 @@
 """The examples by which the backbone judges a screen or an utterance. A small one ignores a definition."""
 
+import json
+
 FAILURES = {
     "$ ./deploy\nUpload rejected by the server": "failure",
     "$ git pull\nMerge: better handling of invalid input\n3 files changed": "normal",
@@ -17,3 +19,9 @@ ADDRESSED = {
     "And it's a goal in the final minute!": False,
     "I'd like to know more about that": True,
 }
+
+
+def addressee(brief: str, heard: str) -> str:
+    """One message, since it follows the conversation."""
+    examples = (f"Heard: {said}\n{json.dumps({'for_assistant': it_is})}" for said, it_is in ADDRESSED.items())
+    return "\n".join([f"[{brief} Don't reply to them, but say so in JSON.]", *examples, f"Heard: {heard}"])

@@ -28,7 +28,7 @@ from guards.models.residency import Residency
 from guards.models.settings import LARGE, HostSettings, ModelSettings, OnlineSettings, Role
 from guards.models.text_calls import after_thinking
 from guards.models.vertex import Vertex
-from guards.models.warming import Warmer
+from guards.models.warming import AfterPrefix, Warmer
 
 log = logging.getLogger(__name__)
 
@@ -93,12 +93,15 @@ class Registry:
             backbone = self.settings.receptionist
             return await self._write(self._ollama, backbone, messages, max_tokens=max_tokens, **options)
 
-    async def decide(self, messages: Messages, shape: type[Shape], max_tokens: int) -> Shape:
-        """A reply of the given shape from the backbone. Ollama doesn't always enforce it, so it is checked."""
+    async def decide(self, messages: Messages, shape: type[Shape], max_tokens: int, *, aside: bool = False) -> Shape:
+        """A reply of the given shape from the backbone. Ollama doesn't always enforce it, so it is checked.
+
+        An `aside` keeps the prompt cache. It has the latest conversation in view, so its shape must hold no free text.
+        """
         for _ in range(ATTEMPTS):
             with suppress(ValidationError):
                 return shape.model_validate_json(
-                    await self.write(messages, max_tokens, schema=shape.model_json_schema())
+                    await self.write(messages, max_tokens, schema=shape.model_json_schema(), aside=aside)
                 )
         raise ModelError(f"{self.settings.receptionist} did not keep to the schema. Run `jarvis doctor`.")
 
@@ -244,13 +247,14 @@ class Registry:
         deployment = self._deployments.of(server, model, online=False)
         return GuardedModel(name=model.label, deployment=deployment, tags=[NO_STREAM])
 
-    async def _write(self, server: Server, name: str, messages: Messages, **options: Any) -> str:
+    async def _write(self, server: Server, name: str, messages: Messages, aside: bool = False, **options: Any) -> str:
         if (model := await server.find(name)).remote:
             raise ModelError(f"{model.name} runs in the cloud. Set MODEL_RECEPTIONIST to a local model.")
         if "schema" in options and (able := self.abilities(model)) and not able.schemas:
             raise ModelError(f"{model.name} doesn't keep to a schema. Choose another backbone.")
+        ask: AfterPrefix = self.warmer.ask_aside if aside and server is self._ollama else GuardedModel.ainvoke
         try:
-            return after_thinking((await self._guarded(server, model).ainvoke(messages, **options)).text).strip()
+            return after_thinking((await ask(self._guarded(server, model), messages, **options)).text).strip()
         finally:
             self.warmer.displaced()
 

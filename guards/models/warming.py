@@ -3,14 +3,19 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import Any
+
+from langchain_core.messages import BaseMessage
 
 from guards.errors import ModelError
-from guards.models.guarded import GuardedModel
+from guards.models.guarded import GuardedModel, Messages
 from guards.models.lanes import Lanes
 from guards.models.machine import Machine
+from guards.models.messages import Part, human
 from guards.models.ollama import Installed, Ollama, canonical
 
-Warm = Callable[[GuardedModel], Awaitable[object]]
+AfterPrefix = Callable[..., Awaitable[BaseMessage]]
+"""Calls a model as `ainvoke` does, with the expected start of the next prompt before the messages."""
 WATCH_SECONDS = 8.0
 JOB = "warm the prompt cache"
 
@@ -24,13 +29,13 @@ class Warmer:
         self._guard = guard
         self._lanes = lanes
         self._machine = machine
-        self._send_prefix: Warm | None = None
+        self._send_prefix: AfterPrefix | None = None
         self._warmed_at: str | None = None
         self._may_warm_again = False
         self.is_wanted = True
         """Not while the backbone here only stands by for another machine's."""
 
-    def keep(self, send_prefix: Warm) -> None:
+    def keep(self, send_prefix: AfterPrefix) -> None:
         """From now on, this shows the backbone how the next prompt is expected to begin."""
         self._send_prefix = send_prefix
         self.displaced()
@@ -38,6 +43,10 @@ class Warmer:
     def hold_off(self) -> None:
         """Until the next `keep`. While a tool runs or the owner reads a preview, the cache should hold that request."""
         self._send_prefix = None
+
+    async def ask_aside(self, backbone: GuardedModel, question: Messages, **options: Any) -> BaseMessage:
+        """After the cached prompt, which a question on its own would replace."""
+        return await (self._send_prefix or GuardedModel.ainvoke)(backbone, question, **options)
 
     def displaced(self) -> None:
         self._may_warm_again = True
@@ -66,7 +75,7 @@ class Warmer:
     async def _warm(self) -> None:
         model = await self._ollama.find(self._backbone)
         if self._send_prefix and not model.remote:
-            await self._send_prefix(self._guard(model))
+            await self._send_prefix(self._guard(model), [human(".", Part.REQUEST)], max_tokens=1)
             self._warmed_at = await self._last_use()
 
     async def _last_use(self) -> str | None:

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from langchain_core.messages import AnyMessage
+from langchain_core.messages import AnyMessage, BaseMessage
 
-from guards.models.guarded import GuardedModel
+from guards.models.guarded import GuardedModel, Messages
 from guards.models.messages import Part, human
 from guards.models.warming import Warmer
 from nodes import window
@@ -31,13 +32,13 @@ class PromptCache:
         agent: str = DEFAULT_AGENT,
         passages: Sequence[Passage] = (),
     ) -> None:
-        async def send(backbone: GuardedModel) -> None:
+        async def send(backbone: GuardedModel, ending: Messages, **options: Any) -> BaseMessage:
             opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
             tools = self.toolset.shown(self.toolset.agents[agent], is_weak=backbone.deployment.is_weak)
             is_wrapped = backbone.deployment.is_weak and tools
             model = StructuredToolsModel.around(self.toolset.tools, backbone) if is_wrapped else backbone
             folders = [human(each["text"], Part.FOLDER) for each in passages if each["part"] == Part.FOLDER]
-            prompt = [*opening, *window.history(summary, messages), *folders, human(".", Part.REQUEST)]
-            await model.bind_tools(tools).ainvoke(prompt, max_tokens=1)
+            prompt = [*opening, *window.history(summary, messages), *folders, *ending]
+            return await model.bind_tools(tools).ainvoke(prompt, **options)
 
         self.warmer.keep(send)

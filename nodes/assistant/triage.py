@@ -1,6 +1,5 @@
 """Whether speech that came without the wake word was meant for JARVIS. Clear cases cost no model call."""
 
-import json
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from guards import phrases
 from guards.approvals import Approvals
 from guards.errors import ModelError
 from guards.models import tokens
-from guards.models.messages import by_example
+from guards.models.messages import human
 from guards.models.registry import Registry
 from memory.conversations.transcript import Transcript
 from nodes.assistant.commands import find_command
@@ -63,6 +62,5 @@ class Triage:
         return False
 
     async def _ask_the_backbone(self, text: str) -> bool:
-        examples = {said: json.dumps({"for_assistant": it_is}) for said, it_is in judging.ADDRESSED.items()}
-        prompt = by_example(self.agent.brief, examples, tokens.clip(text, HEARD_TOKENS))
-        return (await self.registry.decide(prompt, Addressee, VERDICT_TOKENS)).for_assistant
+        question = judging.addressee(self.agent.brief, tokens.clip(text, HEARD_TOKENS))
+        return (await self.registry.decide([human(question)], Addressee, VERDICT_TOKENS, aside=True)).for_assistant

@@ -10,7 +10,7 @@ from pydantic import create_model
 from guards.errors import ModelError
 from guards.models import tokens
 from guards.models.calls import ModelRequest
-from guards.models.messages import by_example
+from guards.models.messages import Part, human
 from guards.models.registry import Registry
 from nodes.action.naming import occurs_in
 from nodes.assistant import clock
@@ -102,14 +102,15 @@ class Router:
         return _route(agent, *self.classifier.rate(agent), reason)
 
     async def _ask(self, text: str, guess: Guess) -> str | None:
-        """Not of a weak model: reading its long prompt again would cost more than a wrong guess does."""
+        """Not of a weak model: one more call would cost more than a wrong guess does."""
         if await self.registry.is_weak(ModelRequest()):
             return None
         question = prompts.choose_agent(self.agents[name] for name in guess.candidates)
-        prompt = by_example(question, {}, tokens.clip(text, ASKED_TOKENS))
+        prompt = [human(question), human(tokens.clip(text, ASKED_TOKENS), Part.REQUEST)]
         one_of_them: Any = Literal[guess.candidates]
+        shape = create_model("Choice", agent=one_of_them)
         try:
-            choice = await self.registry.decide(prompt, create_model("Choice", agent=one_of_them), CHOICE_TOKENS)
+            choice = await self.registry.decide(prompt, shape, CHOICE_TOKENS, aside=True)
         except ModelError:
             return None  # The guess stands. If the model is really down, the answer will say so.
         return str(choice.model_dump()["agent"])

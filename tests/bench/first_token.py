@@ -37,10 +37,11 @@ SAME_AGENT = ["What is the tallest mountain on Earth?", "Tell me a joke", "Name 
 OTHER_AGENT = ["Write a Python function to add two numbers", "Will it rain in Oslo?", "Plan a week of revision"]
 UNRELATED = "List the lasting facts in this text: I like green tea, and my sister lives in Oslo."
 SCENARIOS = {
-    "straight after turn 7": (False, 0, SAME_AGENT),
-    "straight after a background call": (True, 0, SAME_AGENT),
-    "straight after turn 7, another agent": (False, 0, OTHER_AGENT),
-    "30 s after a background call": (True, 30, SAME_AGENT),
+    "straight after turn 7": (None, 0, SAME_AGENT),
+    "straight after a background call": ("background_call", 0, SAME_AGENT),
+    "straight after turn 7, another agent": (None, 0, OTHER_AGENT),
+    "straight after judging overheard speech": ("overhear", 0, SAME_AGENT),
+    "30 s after a background call": ("background_call", 30, SAME_AGENT),
 }
 
 
@@ -56,12 +57,12 @@ class Bench:
             if "claims_action" not in (body.get("format") or {}).get("properties", ()):
                 self.sent = body
 
-    async def sample(self, is_disturbed, gap_seconds, request):
+    async def sample(self, disturbance, gap_seconds, request):
         thread = str(uuid4())
         for text in EARLIER:
             await self.app.chat(text, thread)
-        if is_disturbed:
-            await self._background_call()
+        if disturbance:
+            await getattr(self, disturbance)()
         await asyncio.sleep(gap_seconds)
         with self.app.jarvis.registry.lanes.interactive():  # Keeps JARVIS from warming during the bare calls.
             ours = await self._first_token(request, thread)
@@ -69,7 +70,10 @@ class Bench:
             await self._bare([*messages[:-1], {"role": "user", "content": "."}])
             return {"JARVIS": ours, "warm": await self._bare(messages)}
 
-    async def _background_call(self):
+    async def overhear(self):
+        await self.app.post("/voice/triage", text="The train leaves at noon")
+
+    async def background_call(self):
         registry, done = self.app.jarvis.registry, asyncio.Event()
 
         async def job():
@@ -101,8 +105,8 @@ async def main(model=TINY_BACKBONE, samples=4):
             httpx.AsyncClient(base_url=app.jarvis.ollama.url, timeout=600) as bare,
         ):
             bench, medians = Bench(app, bare), []
-            for name, (is_disturbed, gap, requests) in SCENARIOS.items():
-                taken = [await bench.sample(is_disturbed, gap, text) for text in requests[: int(samples)]]
+            for name, (disturbance, gap, requests) in SCENARIOS.items():
+                taken = [await bench.sample(disturbance, gap, text) for text in requests[: int(samples)]]
                 seconds = ", ".join(f"{key} {median(each[key] for each in taken):.2f} s" for key in taken[0])
                 ratios = sorted(each["JARVIS"] / each["warm"] for each in taken)
                 medians.append(round(median(ratios), 2))

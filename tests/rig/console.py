@@ -1,13 +1,11 @@
 """The console in real Chromium, and axe-core to judge its pages."""
 
-import subprocess
 from contextlib import asynccontextmanager
 from functools import cache
-from pathlib import Path
 
 from playwright.async_api import async_playwright, expect
 
-from tests.rig.real import model_cache
+from tests.rig.npm import npm_file
 from tools.browser.session import find_chromium
 
 AXE = "axe-core@4.14.1"
@@ -54,15 +52,4 @@ async def visit(page, name):
 
 @cache
 def axe_script():
-    place = Path(model_cache(), AXE)
-    if not (script := place / "node_modules" / "axe-core" / "axe.min.js").exists():
-        place.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["npm", "install", "--silent", "--no-audit", "--prefix", place, AXE], check=True)
-    return script.read_text()
-
-
-async def axe_findings(page):
-    if not await page.evaluate("'axe' in window"):
-        await page.evaluate(f"{axe_script()}; 0")
-    found = await page.evaluate("axe.run({resultTypes: ['violations']}).then(each => each.violations)")
-    return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+    return npm_file(AXE, "axe.min.js").read_text()

@@ -1,11 +1,10 @@
 """Real MCP servers: our own tracker, and the official filesystem server."""
 
 import json
-import subprocess
 import sys
 from pathlib import Path
 
-from tests.rig.real import model_cache
+from tests.rig.npm import npm_file
 from tools.mcp.config import presets
 
 TRACKER = str(Path(__file__).with_name("tracker.py"))
@@ -24,11 +23,7 @@ class Tracker:
 def filesystem_server(folder):
     """The preset's very version, installed beforehand so that starting it needs no network."""
     package = next(each for each in presets()["filesystem"]["server"]["args"] if each.startswith("@"))
-    place = Path(model_cache(), "mcp", package.rpartition("@")[2])
-    program = place / "node_modules" / package.rpartition("@")[0] / "dist" / "index.js"
-    if not program.exists():
-        place.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["npm", "install", "--silent", "--no-audit", "--prefix", place, package], check=True)
+    program = npm_file(package, "dist/index.js")
     return {"command": "node", "args": [str(program), str(folder)]}
 
 

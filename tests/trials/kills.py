@@ -9,14 +9,15 @@ import time
 from collections import Counter
 
 from guards.errors import JarvisError
+from guards.models.lanes import QUIET_SECONDS
 from studio.daemon.client import Client
 from tests.rig.app import put
 from tests.rig.memory import files_with
 from tests.rig.servers import call
 from tests.rig.shell import wait_until
 
-KILLS = int(os.environ.get("TRIAL_KILLS", 200))
-PHASES = ("chat", "confirmation", "acting", "distilling", "forgetting")
+KILLS = int(os.environ.get("TRIAL_KILLS", 210))
+PHASES = ("chat", "confirmation", "acting", "distilling", "forgetting", "indexing", "booking")
 
 
 def model(chat):
@@ -24,6 +25,7 @@ def model(chat):
         return "Finished."
     verb, word = re.search(r"(\w+) (\S+)$", chat["messages"][-1]["content"]).groups()
     calls = {"append": call("append_file", path="log.txt", content=word), "delete": call("delete_file", path=word)}
+    calls["book"] = call("add_event", title=word, day="tomorrow", time="10:00")
     return calls.get(verb, f"Heard {word}.")
 
 
@@ -33,7 +35,7 @@ class Owner:
     def __init__(self, shell):
         self.shell, self.client, self.count = shell, Client(shell.home), 0
         self.turns, self.lines, self.facts, self.forgotten, self.doubtful = [], [], [], [], []
-        self.kept, self.deleted, self.stated = set(), [], []
+        self.kept, self.deleted, self.stated, self.filed, self.booked = set(), [], [], [], []
 
     def word(self):
         self.count += 1
@@ -81,6 +83,26 @@ class Owner:
         self.confirm(question)
         self.forgotten.append(self.doubtful.pop())
 
+    def indexing(self, arm):
+        self.filed += (words := [self.word() for _ in range(20)])
+        put(self.shell.workspace, {f"papers/{word}.md": f"The policy number is {word}." for word in words})
+        self.client.get("/documents")
+        time.sleep(QUIET_SECONDS - 0.1)  # Background work begins after this.
+        arm()
+        time.sleep(1)
+
+    def booking(self, arm):
+        arm()
+        reply = self.say(f"book {(word := self.word())}", f"diary-{self.count}", agent="communication")
+        reply = self.confirm(reply) if reply["pending"] else reply
+        assert reply["actions"][0]["outcome"] == "done", reply
+        self.booked.append(word)
+
+    def has_all_indexed(self):
+        time.sleep(3)  # Each look puts background work off.
+        progress = self.client.get("/documents")
+        return not (progress["files_to_read"] or progress["passages_to_embed"])
+
 
 def work_until_killed(owner, phase, seconds):
     owner.client.get("/health")  # Which starts the daemon again.
@@ -104,7 +126,8 @@ def work_until_killed(owner, phase, seconds):
     wait_until(lambda: not (holder := owner.shell.holder) or holder.pid != pid)
 
 
-def test_kills(shell, ollama, monkeypatch):
+def test_kills(shell, ollama, dav, monkeypatch):
+    shell.write_config("[mail]\n" + "".join(f'{name} = "{value}"\n' for name, value in dav.settings.items()))
     for name, value in shell.environment.items():
         monkeypatch.setenv(name, value)
     ollama.answer_by, owner, chance, phases = model, Owner(shell), random.Random(9), Counter()
@@ -130,10 +153,16 @@ def test_kills(shell, ollama, monkeypatch):
     gone = owner.forgotten + [word for word in owner.doubtful if word not in facts]
     assert [word for word in gone if files_with(shell.home, word)] == []
     assert client.post("/memory/query", query=owner.facts[0])["hits"][0]["text"].endswith(owner.facts[0])
+    wait_until(owner.has_all_indexed, 300)
+    for word in owner.filed[::7]:
+        assert client.post("/documents/search", query=word)["hits"][0]["path"].endswith(f"{word}.md")
+    events = Counter(re.search(r"SUMMARY:(\w+)", each.read_text())[1] for each in dav.folder.glob("*.ics"))
+    assert max(events.values()) == 1 and set(owner.booked) <= set(events)
     log = client.get("/security/audit", limit=100_000)
     started = Counter(
         each["details"]["action"] for each in log["entries"] if each["event"] == "started" and each["details"]
     )
     assert log["verdict"]["valid"] and max(started.values()) == 1
     print(f"\n{KILLS} kills: {dict(phases)}, and {log['verdict']['entries']} audit entries")
-    print({name: len(getattr(owner, name)) for name in ("turns", "lines", "deleted", "facts", "stated", "forgotten")})
+    counted = ("turns", "lines", "deleted", "facts", "stated", "forgotten", "filed", "booked")
+    print({name: len(getattr(owner, name)) for name in counted})

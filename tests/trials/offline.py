@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.rig import real, voices
 from tests.rig.app import put
+from tests.rig.dav import ics
 from tests.rig.desktop import X11
 from tests.rig.servers import BACKBONE, Say
 from tests.rig.shell import BIN
@@ -37,6 +38,8 @@ REQUESTS = {
     "list the open tickets": ("tracker__list_tickets", {}),
     "what's the weather in Leeds?": ("search_web", {"query": "weather in Leeds"}),
     "email it to sam@work.test": ("send_mail", {"to": "sam@work.test", "subject": "List", "body": "eggs"}),
+    "what do my papers say about notice?": ("search_files", {"query": "notice"}),
+    "what is on today?": ("read_calendar", {}),
     "@screen_vision_deep what is on my screen?": None,
     "forget everything about Ana": None,
 }
@@ -80,8 +83,8 @@ def ask(shell, request):
 def test_nothing_tries_to_leave(tmp_path, ollama):
     shell, _ = real.set_up(tmp_path, config=f"max_reply_tokens = 16\n{voices.voice_config()}")
     shell.bin = traced(tmp_path / "traces", BIN / "jarvis").parent
-    put(shell.workspace, {"a.txt": "eggs\n"})
-    put(tmp_path, {"notes/trip.md": "# Trip\n\nWe went to Crete."})
+    put(shell.workspace, {"a.txt": "eggs\n", "lease.rtf": r"{\rtf1 The notice is two months.}"})
+    put(tmp_path, {"notes/trip.md": "# Trip\n\nWe went to Crete.", "diary.ics": ics("UID:1\nDTSTART:20270301T090000Z")})
     install(shell.home, tracker=Tracker(tmp_path).entry | {"safe": ["*"]})
     with wave.open(str(tmp_path / "call.wav"), "wb") as file:
         file.setparams((1, 2, 16000, 0, "NONE", ""))
@@ -91,6 +94,7 @@ def test_nothing_tries_to_leave(tmp_path, ollama):
     commands = (
         *("memory distill", "memory import notes", "memory search Crete", "memory rebuild", "memory export", "doctor"),
         *("screen describe", "screen start", "voice check call.wav", "replay", "audit verify", "backup", "screen stop"),
+        *("documents rebuild", "documents search notice", "enable calendar diary.ics"),
     )
     with X11() as desktop, Room() as room, shell:
         shell.environment |= desktop.variables | room.variables
@@ -104,6 +108,7 @@ def test_nothing_tries_to_leave(tmp_path, ollama):
         for command in commands:
             done = shell.run(*command.split())
             assert done.returncode == 0, (command, done.stdout, done.stderr)
+        assert "jarvis enable updates" in shell.run("update", "--check").stderr
         with Listener(shell) as listener:
             room.say(question)
             listener.shows("It is")
@@ -124,7 +129,8 @@ def test_nothing_tries_to_leave(tmp_path, ollama):
         shell.run("stop")
         studio.wait(60)
         ollama.sizes = dict.fromkeys(ollama.sizes, 1000)
-        shell.write_config(f'[models]\nhost = "{ollama.url}"\nlarge_from_score = 11')
+        calendar = f'[mail]\ncalendars = ["{tmp_path}/diary.ics"]'
+        shell.write_config(f'[models]\nhost = "{ollama.url}"\nlarge_from_score = 11\n{calendar}')
         shell.environment["MODEL_RECEPTIONIST"] = BACKBONE
         shell.start("jarvis", "serve")
         shell.wait_for("daemon")

@@ -1,3 +1,4 @@
+import json
 import threading
 
 import pytest
@@ -28,6 +29,20 @@ async def test_the_rest_go_to_the_backbone_even_online_and_are_not_recorded(star
     ollama.decide('{"for_assistant": true}', '{"for_assistant": false}')
     assert [await addressed(app, "The train leaves at noon") for _ in range(3)] == [True, False, False]
     assert vertex.requests == [] == (await app.get("/threads"))["threads"]
+
+
+@pytest.mark.parametrize("models", [{}, {"grounded_models": ["*"]}])
+async def test_judging_keeps_the_prompt_cache(start, ollama, models):
+    app = await start(models)
+    await app.chat("tell me about the moon")
+    ollama.decide('{"for_assistant": false}')
+    assert not await addressed(app, "The train leaves at noon")
+    judging = ollama.chats[-1]
+    await app.chat("tell me about the sun")
+    following = ollama.chats[-1]
+    assert "about the moon" in json.dumps(judging["messages"][:-1]) and "train" not in prompt_text(following)
+    assert following["messages"][: len(judging["messages"]) - 1] == judging["messages"][:-1]
+    assert following.get("tools", [])[:5] == judging.get("tools", [])[:5]
 
 
 async def test_what_follows_a_question_of_its_own_is_for_it(app, ollama):
