@@ -1,4 +1,4 @@
-"""How quickly the command answers, and what the idle daemon costs, on real Ollama.
+"""How quickly the command answers, and what the idle daemon costs, on real Ollama and with 549 documents indexed.
 
 python -m tests.bench.footprint
 
@@ -16,6 +16,7 @@ from statistics import median
 import pexpect
 import psutil
 
+from tests.bench.documents import furnish
 from tests.rig import real
 from tests.rig.shell import BIN, CHECKOUT
 
@@ -63,11 +64,15 @@ def idle_cost(shell):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         shell, _ = real.set_up(Path(folder), config="max_reply_tokens = 48")
+        furnish(shell.workspace)
         with shell:
             # So that Chroma and Graphiti are both loaded.
             for request in ("remember that my sister Ana lives in Porto", "where does Ana live?"):
                 shell.json("ask", request)
                 shell.json("memory", "distill")
+            while (progress := shell.json("documents"))["files_to_read"] or progress["passages_to_embed"]:
+                time.sleep(20)
+            assert shell.json("documents", "search", "notice period")["hits"]
             time.sleep(5)
             ratio = command_speed(shell)
             time.sleep(5)

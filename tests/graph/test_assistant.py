@@ -37,7 +37,7 @@ async def test_a_reply_streams_and_ends_with_the_whole_of_it(app, ollama):
 
 async def test_every_agent_is_a_named_subgraph(app):
     listed = {agent["name"] for agent in (await app.get("/agents"))["agents"]}
-    assert len(listed) == 13
+    assert len(listed) == 14
     assert {name for name, _ in app.jarvis.graph.get_subgraphs()} == listed | {"action", "team"}
     for name in listed:
         assert (await app.chat(f"@{name} hello"))["agent_used"] == name

@@ -31,6 +31,7 @@ SAID = {
     "stop_control": "stop",
     "watch_screen": "watch my screen",
     "stop_watching": "stop watching",
+    "revoke_camera": "stop using the camera",
     "be_brief": "be brief",
     "be_fuller": "be more detailed",
     "list_facts": "what do you know about me",

@@ -53,3 +53,10 @@ async def visit(page, name):
 @cache
 def axe_script():
     return npm_file(AXE, "axe.min.js").read_text()
+
+
+async def axe_findings(page):
+    if not await page.evaluate("'axe' in window"):
+        await page.evaluate(f"{axe_script()}; 0")
+    found = await page.evaluate("axe.run({resultTypes: ['violations']}).then(each => each.violations)")
+    return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
