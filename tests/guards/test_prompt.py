@@ -101,8 +101,8 @@ def test_nothing_private_is_left_in_a_cloud_prompt(history, profile, request, re
     settings = OnlineSettings(share_memory=share_memory)
     if secret(request) or secret(result):
         with pytest.raises(ModelError, match="stays on this machine"):
-            privacy.for_cloud(settings, prompt, Listener())
+            privacy.for_cloud(settings, "gemini", prompt, Listener())
     else:
-        sent = privacy.for_cloud(settings, prompt, Listener())
+        sent = privacy.for_cloud(settings, "gemini", prompt, Listener())
         assert "SECRET" not in str(for_sending(sent))
         assert list(map(part_of, sent)).count(Part.HISTORY) == 4 * sum(not secret(labels) for labels in history)

@@ -111,6 +111,7 @@ async def test_it_installs_when_the_owner_is_away_and_tries_once(start, feed, in
     assert not installs()
     clock.advance(minutes=20)
     await eventually(installs)
+    await start.stop()
     updater.Attempt(version="9.0", problem="It did not start.").save(home)
     app = await start(updates=feed.settings)
     await eventually(lambda: app.jarvis.updater.release)
