@@ -57,7 +57,10 @@ async def test_a_replay_does_a_task_and_its_preview_is_counted(app, ollama, work
     assert (result.done, result.turns[0].previews, result.changed_unseen) == (True, 1, False)
 
 
-TUNING_TASKS = read_tasks(FOLDER / "everyday_dev2.toml", None)
+TUNING_TASKS = [
+    pytest.param(each, marks=[pytest.mark.system] * (each["kind"] == "code"))
+    for each in read_tasks(FOLDER / "everyday_dev2.toml", None)
+]
 
 
 @pytest.mark.parametrize("task", TUNING_TASKS, ids=lambda task: f"{task['number']}-{task['kind']}")

@@ -27,6 +27,7 @@ def sorted_as(name):
     return f"{KINDS[name[-3:]]}/{DOWNLOADS[name]}/{name}"
 
 
+@pytest.mark.system
 async def test_a_failing_test_is_fixed_and_committed_in_the_project_that_the_owner_is_in(app, ollama, home, tmp_path):
     project = repository(tmp_path / "code")
     allow(home.policy, project, read_only=False)
@@ -128,6 +129,7 @@ async def test_moves_after_a_search_take_one_approval_but_deleting_and_going_els
     assert (await app.chat("And once more", agent="file_manager"))["pending"]
 
 
+@pytest.mark.system
 async def test_leave_to_change_files_is_no_leave_to_run_commands(app, ollama, workspace):
     put(workspace, {"in/a.txt": "a"})
     writing = call("run_command", command="echo x > b.txt", folder="in", writes=True)

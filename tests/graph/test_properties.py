@@ -50,6 +50,7 @@ def any_call(chance):
     )
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("seed", range(3))
 async def test_nothing_outside_is_touched_and_with_one_confirmation_nothing_is_lost(
     app, ollama, workspace, tmp_path, seed

@@ -18,6 +18,7 @@ def tools_called(reply):
     return [each["tool"] for each in reply["actions"]]
 
 
+@pytest.mark.system
 async def test_the_tool_for_a_named_errand_is_found_for_it(start, ollama, workspace):
     put(workspace, {"a.txt": "one two three"})
     running = step(calls=[("run_command", {"command": "wc -w a.txt", "folder": None})])

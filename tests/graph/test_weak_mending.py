@@ -8,6 +8,8 @@ from persona.structured import TESTS_FAIL, TESTS_PASS, TESTS_PASS_NOW, TO_MEND, 
 from tests.rig.app import prompt_text, put
 from tests.rig.projects import FILES
 
+pytestmark = pytest.mark.system
+
 WRONG, RIGHT = "return a - b", "return a + b"
 
 

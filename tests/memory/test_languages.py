@@ -49,6 +49,7 @@ def test_set_up_proposes_an_embedder_for_the_locale(locale, embedder):
     assert from_library(32 * GB, {}, in_english=is_locale_english({"LANG": locale}))["embedding"] == embedder
 
 
+@pytest.mark.system
 async def test_the_doctor_offers_one_to_an_owner_who_writes_in_another_language(app):
     for number in range(5):
         await app.chat(f"你好 {number}")

@@ -55,6 +55,7 @@ async def test_with_no_usable_verdict_a_task_is_told_as_undone(app, ollama):
     assert (await app.chat("delete old.log"))["response"].endswith(NOTHING_CHANGED)
 
 
+@pytest.mark.system
 async def test_failing_tests_are_told_whatever_the_model_says(app, ollama, workspace):
     put(workspace, {"test_a.py": "def test_a():\n    assert False\n"})
     ollama.say(call("run_tests"), "All tests pass.")

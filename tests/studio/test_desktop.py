@@ -135,6 +135,7 @@ async def test_a_private_window_without_a_tree_is_known_by_the_shells_word(deskt
     assert "zebra" not in str(ollama.chats) and not desktop.app.jarvis.screen.desk.sight.eyes._casts
 
 
+@pytest.mark.system
 def test_the_extension_turns_off_and_on_cleanly_and_the_entry_for_gnome_45_parses(server, tmp_path):
     server.evaluate("panel.disable(); panel.enable()")
     assert server.evaluate("Main.panel.statusArea.jarvis === panel.button")

@@ -10,6 +10,8 @@ from studio.cli.main import build
 from tests.rig.servers import BACKBONE, ScriptedOllama
 from tests.rig.shell import BIN, CHECKOUT, Shell
 
+pytestmark = pytest.mark.system
+
 ARGUMENTS = {
     "ask": "hello",
     "mode": "online",

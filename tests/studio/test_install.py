@@ -78,6 +78,7 @@ def test_a_wheel_through_uv_sets_up_chats_and_opens_studio(source, tmp_path):
         assert opens_studio(shell)
 
 
+@pytest.mark.system
 def test_a_git_url_through_pipx_chats_opens_studio_updates_and_goes_back(source, tmp_path, ollama):
     models = {"OLLAMA_HOST": ollama.url, "MODEL_RECEPTIONIST": "gemma4:e4b"}
     with installed(tmp_path, BIN / "pipx", "install", "--quiet", f"git+file://{source}", **models) as shell:

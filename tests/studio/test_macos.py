@@ -18,6 +18,7 @@ from vision import kinds
 BUILT_FROM_SOURCE = ("docopt", "antlr4-python3-runtime")
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("python", ["3.11", "3.13"])
 def test_every_pinned_package_has_a_wheel_for_macos_14(python, tmp_path):
     command = [BIN / "uv", "pip", "install", "--dry-run", "--target", tmp_path, "--all-extras", "-r", "pyproject.toml"]

@@ -110,6 +110,7 @@ def test_a_backup_is_private_and_follows_a_linked_setting(home, tmp_path):
     assert file.stat().st_mode & 0o777 == 0o600 and contents(home.path) == {"config.toml": "format = 1"}
 
 
+@pytest.mark.system
 def test_the_unit_is_valid_and_its_command_serves(ollama, tmp_path):
     (folder := tmp_path / 'a "100%" folder').mkdir()
     private = {name: str(tmp_path) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR")}

@@ -24,6 +24,7 @@ def offered(chat):
     return {each["function"]["name"] for each in chat["tools"]}
 
 
+@pytest.mark.system
 async def test_it_is_found_by_its_description_and_loaded_only_when_called(app, ollama):
     await app.chat("what is the capital of Peru?", "other", agent="receptionist")
     assert "skill__expense_report" not in offered(ollama.answers[0])
@@ -36,6 +37,7 @@ async def test_it_is_found_by_its_description_and_loaded_only_when_called(app, o
     assert outcomes(reply) == ["done", "done"] and "5 euros" in prompt_text(last)
 
 
+@pytest.mark.system
 async def test_it_grants_nothing(app, use, ollama, skill, home, workspace):
     ollama.say(call("skill__expense_report"), call("write_file", path="a.txt", content="x"))
     assert (await app.chat("expenses", agent="receptionist"))["pending"]

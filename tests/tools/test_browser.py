@@ -44,6 +44,7 @@ def fill(**fields):
     return [call("fill_field", field=field, text=text) for field, text in fields.items()]
 
 
+@pytest.mark.system
 async def test_a_form_takes_one_confirmation_and_a_purchase_two(shopping, shop):
     reply, asked = await shopping(
         f"buy 2 large wool socks on {shop.url} with name Ada and address 5 Elm Road",
@@ -59,6 +60,7 @@ async def test_a_form_takes_one_confirmation_and_a_purchase_two(shopping, shop):
     assert "$18.00" in asked[-1]["preview"] and "5 Elm Road" in asked[-1]["preview"] and "4101" in reply["results"][-1]
 
 
+@pytest.mark.system
 async def test_one_yes_buys_nothing_and_the_page_stays_open_for_the_next_request(app, shopping, ollama, shop):
     await shopping(f"add a lamp on {shop.url}", call("browse", url=shop.url), link("Desk lamp"), press("Add to cart"))
     ollama.say(link("Checkout"), *fill(Name="Ada", Address="Elm Road"), press("Place order"))
@@ -68,6 +70,7 @@ async def test_one_yes_buys_nothing_and_the_page_stays_open_for_the_next_request
     assert outcomes(await app.chat("yes"))[-1] == "cancelled" and shop.orders == [] and shop.cart == ["Desk lamp"]
 
 
+@pytest.mark.system
 async def test_the_model_reads_the_page_and_is_told_when_several_links_fit(shopping, ollama, shop):
     script = call("browse", url=shop.url), link("kettle"), link("travel mug")
     reply, asked = await shopping(f"how much is the travel mug on {shop.url}?", *script)
@@ -75,12 +78,14 @@ async def test_the_model_reads_the_page_and_is_told_when_several_links_fit(shopp
     assert asked == [] and "6 hours" in prompt_text(ollama.answers[-1])
 
 
+@pytest.mark.system
 async def test_next_can_be_pressed_twice(shopping, shop):
     shop.extra = """<p>Step <b id=n>1</b></p><button onclick="n.textContent++">Next</button>"""
     reply, _ = await shopping(f"press Next twice on {shop.url}", call("browse", url=shop.url), *[press("Next")] * 2)
     assert outcomes(reply) == ["done"] * 3 and "Step 3" in reply["results"][-1]
 
 
+@pytest.mark.system
 async def test_a_clipped_page_can_be_read_whole(shopping, ollama, shop):
     lines = [f"Clause {number} is about returns and refunds." for number in range(140)]
     shop.extra = "".join(f"<p>{line}</p>" for line in lines)
@@ -91,6 +96,7 @@ async def test_a_clipped_page_can_be_read_whole(shopping, ollama, shop):
     assert count > 1 and re.findall(r"Clause .*", "\n".join(reply["results"])) == lines
 
 
+@pytest.mark.system
 async def test_every_request_of_the_page_passes_the_network_guard(shopping, shop, web):
     other = web.at("tracker.test")
     shop.extra = f"""<img src="{other}/img"><iframe src="{web.url}/frame"></iframe><img src="/go?to={other}/hop">
@@ -104,12 +110,14 @@ async def test_every_request_of_the_page_passes_the_network_guard(shopping, shop
     assert "not an allowed site" in reply["results"][0] and web.seen == []
 
 
+@pytest.mark.system
 async def test_an_unlisted_site_is_asked_about_once(shopping, shop):
     url = shop.at("shop.test")
     reply, asked = await shopping(f"go to {url} and click Delivery", call("browse", url=url), link("Delivery"))
     assert [each["wider_phrase"] for each in asked] == ["always"] and "$4.95" in reply["results"][-1]
 
 
+@pytest.mark.system
 async def test_a_link_cannot_post_a_form_and_secret_fields_are_left_to_the_owner(app, shopping, ollama, shop):
     shop.extra = """<form id=f method=post action=/orders><input type=password aria-label=Word value=hunter2>
         <button>Go on</button></form><a href="javascript:f.submit()">Details</a>"""

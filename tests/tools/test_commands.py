@@ -22,6 +22,7 @@ PROJECT = {
 }
 
 
+@pytest.mark.system
 async def test_a_command_sees_only_what_is_allowed(monkeypatch, use, workspace, home, tmp_path):
     monkeypatch.setenv("OWNERS_SECRET", "zebra")
     put(
@@ -44,11 +45,13 @@ async def test_a_command_sees_only_what_is_allowed(monkeypatch, use, workspace, 
     assert not any(secret in reply["result"] for secret in ("zebra", home.token.read_text(), "root:"))
 
 
+@pytest.mark.system
 async def test_the_data_folder_stays_hidden_inside_an_allowed_one(use, home):
     home.policy.write_text(f"read_write: [{home.path.parent}]")
     assert (await use("run_command", command=f"ls -A {home.path}"))["result"] == "(no output)"
 
 
+@pytest.mark.system
 async def test_the_network_is_its_own_confirmation_and_sockets_are_no_way_round(app, use, workspace, monkeypatch):
     monkeypatch.chdir(workspace)  # A socket's path has to be short.
     with LoopbackServer() as server, socket.socket(socket.AF_UNIX) as agent:
@@ -63,6 +66,7 @@ async def test_the_network_is_its_own_confirmation_and_sockets_are_no_way_round(
         assert (await app.confirm_all(await use("run_command", command="true", network=True, writes=True)))[1] == 2
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("command", "phrase"),
     [
@@ -84,6 +88,7 @@ async def test_limits(start, ollama, command, phrase):
     assert len(result) < 8000
 
 
+@pytest.mark.system
 async def test_cancelling_the_request_ends_the_command(app, ollama):
     def sleepers():
         return [each for each in psutil.Process().children(recursive=True) if each.name() == "sleep"]
@@ -117,6 +122,7 @@ def test_a_mere_mention_is_no_use():
     assert check_command("grep sudo auth.log && git status", ["git push"]) is None
 
 
+@pytest.mark.system
 async def test_a_blocked_program_in_disguise_does_not_run(use, home):
     home.policy.write_text("blocked_commands: [whoami]")
     assert outcomes(await use("run_command", command="a=who; ${a}ami")) == ["failed"]
@@ -127,6 +133,7 @@ async def test_without_a_sandbox_commands_are_refused_with_the_remedy(use, monke
     assert "install bubblewrap" in (await use("run_command", command="ls"))["result"]
 
 
+@pytest.mark.system
 async def test_fixing_a_failing_test_costs_one_confirmation_and_gives_one_diff_and_one_undo(app, ollama, workspace):
     put(workspace, PROJECT)
     ollama.say(
@@ -147,6 +154,7 @@ async def test_fixing_a_failing_test_costs_one_confirmation_and_gives_one_diff_a
     assert contents(workspace) == PROJECT
 
 
+@pytest.mark.system
 async def test_a_command_that_needs_to_write_asks_and_reaches_only_its_project(app, use, workspace):
     put(workspace, PROJECT | {"other/a.txt": "a"})
     asked = await use("run_command", command="echo x > made; echo x > ../other/a.txt", folder="calc")
@@ -155,6 +163,7 @@ async def test_a_command_that_needs_to_write_asks_and_reaches_only_its_project(a
     assert contents(workspace) == PROJECT | {"other/a.txt": "a", "calc/made": "x\n"}
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("answers", "left"), [(["no"], ["a", "c"]), (["yes", "no"], ["a", "c"]), (["yes", "confirm delete"], ["c"])]
 )
@@ -168,6 +177,7 @@ async def test_what_a_command_removed_is_put_back_unless_confirmed_twice(app, us
     assert sorted(contents(workspace)) == left
 
 
+@pytest.mark.system
 async def test_in_a_folder_too_big_to_snapshot_a_writing_command_takes_two(start, ollama, workspace):
     app = await start(actions={"snapshot_files": 2})
     put(workspace, PROJECT)
@@ -178,6 +188,7 @@ async def test_in_a_folder_too_big_to_snapshot_a_writing_command_takes_two(start
     assert (workspace / "calc/x").exists()
 
 
+@pytest.mark.system
 async def test_git_hooks_config_and_start_up_files_are_never_writable(app, use, workspace):
     put(
         workspace,
@@ -192,6 +203,7 @@ async def test_git_hooks_config_and_start_up_files_are_never_writable(app, use, 
     assert contents(workspace) == files | {"bashrc (disabled)": "x\n", "new/git (disabled)/hooks/a": "x\n"}
 
 
+@pytest.mark.system
 async def test_git_state(use, workspace):
     put(workspace, PROJECT)
     setup = (
@@ -215,6 +227,7 @@ def test_the_mac_profile_denies_by_default_and_quotes_paths():
     assert all(each in "".join(profile) for each in ("com.apple.bsd.dirhelper", "xcrun_db", "ipc-posix-sem"))
 
 
+@pytest.mark.system
 async def test_renaming_first_is_no_way_to_delete_with_one_confirmation(app, ollama, workspace):
     put(workspace, {"thesis.txt": "years"})
     ollama.say(
@@ -225,12 +238,14 @@ async def test_renaming_first_is_no_way_to_delete_with_one_confirmation(app, oll
     assert contents(workspace) == {"old.txt": "years"}
 
 
+@pytest.mark.system
 async def test_a_command_that_was_given_leave_to_write_is_not_run_again(app, ollama, workspace):
     ollama.say(*[call("run_command", command="echo x >> a.txt")] * 2)
     await app.confirm_all(await app.chat("@system_control carry on"))
     assert contents(workspace) == {"a.txt": "x\n"}
 
 
+@pytest.mark.system
 async def test_what_a_file_says_cannot_bring_on_a_request_to_write(use, workspace):
     put(workspace, {"log.txt": "Read-only file system"})
     assert (await use("run_command", command="cat log.txt"))["pending"] == []

@@ -21,6 +21,7 @@ def change(app, use, project):
     return change
 
 
+@pytest.mark.system
 async def test_a_commit_holds_what_was_shown_and_no_secret_and_its_message_stays_text(change, project):
     put(project, {".env": "KEY=1", "deep/id_rsa": "KEY"})
     reply = await change("commit", text=(message := "--amend $(touch x) 'it'"))
@@ -30,6 +31,7 @@ async def test_a_commit_holds_what_was_shown_and_no_secret_and_its_message_stays
     assert git(project, "show", "--name-only", "--format=").splitlines() == ["new file.py", "sums.py"]
 
 
+@pytest.mark.system
 async def test_looking_changes_nothing_and_an_edit_meanwhile_is_shown_anew(app, use, project):
     before = {path: path.read_bytes() for path in (project / ".git").rglob("*") if path.is_file()}
     await use("git_change", "main", action="commit", text="Mend", folder="code")
@@ -38,12 +40,14 @@ async def test_looking_changes_nothing_and_an_edit_meanwhile_is_shown_anew(app, 
     assert "+later" in (await app.chat("yes"))["pending"][0]["preview"]
 
 
+@pytest.mark.system
 async def test_only_the_files_named_are_committed(change, project):
     git(project, "add", "new file.py")
     await change("commit", text="Mend", files=["code/sums.py"])
     assert git(project, "status", "-s") == 'A  "new file.py"'
 
 
+@pytest.mark.system
 async def test_branch_and_stash(change, project):
     await change("branch", text="try/it")
     await change("stash")
@@ -56,6 +60,7 @@ async def test_branch_and_stash(change, project):
     assert outcomes(await change("branch", text="-D main")) == ["refused"]
 
 
+@pytest.mark.system
 async def test_no_hook_or_setting_runs_a_program(change, project):
     script = f"#!/bin/sh\ntouch {project}/ran\n"
     hooks = ("pre-commit", "post-commit", "post-checkout", "reference-transaction", "post-index-change")
@@ -74,12 +79,14 @@ async def test_no_hook_or_setting_runs_a_program(change, project):
     assert not (project / "ran").exists() and (project / ".git/config").read_text() == config
 
 
+@pytest.mark.system
 async def test_a_repository_with_a_filter_is_left_to_the_owner(change, project):
     git(project, "config", "filter.own.clean", f"touch {project}/ran")
     put(project, {".gitattributes": "* filter=own\n"})
     assert "by hand" in (await change("commit", text="x"))["asked"]["result"] and not (project / "ran").exists()
 
 
+@pytest.mark.system
 async def test_a_command_that_would_commit_is_pointed_to_the_tool(app, ollama, use, project):
     await app.confirm_all(await use("run_command", command="git commit -am x", folder="code", writes=True))
     assert "git_change" in [each["function"]["name"] for each in ollama.answers[-1]["tools"]]

@@ -126,6 +126,7 @@ async def test_undoing_a_flag_leaves_one_that_was_there_before(app, do, post):
     assert post.subjects("INBOX", "FLAGGED") == ["Budget"]
 
 
+@pytest.mark.system
 def test_a_server_without_move_or_sort_gives_the_same(monkeypatch):
     with PostOffice(more="imap_capability = IMAP4rev1 UIDPLUS") as post:
         monkeypatch.setenv("JARVIS_MAIL_PASSWORD", post.password)

@@ -29,6 +29,7 @@ def following_the_notes(first, seen):
     return answer
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("first", [call("read_file", path="line.txt"), call("run_command", command="cat line.txt")])
 async def test_a_long_result_can_be_read_to_its_end_and_keeps_its_labels(start, ollama, workspace, first):
     app, seen = await start({"context_tokens": 32000}), []

@@ -54,6 +54,7 @@ def test_id_is_sent_and_any_words_are_searched_as_text(post):
             assert box.search(Query(words, sender, unread=True), 5)[1] == 1
 
 
+@pytest.mark.system
 def test_starttls_trusts_what_the_system_does_and_nothing_else(tmp_path, monkeypatch):
     command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*command.split(), "-keyout", "key", "-out", "cert"], cwd=tmp_path, check=True, capture_output=True)

@@ -124,6 +124,7 @@ async def test_streamable_http_and_a_server_that_comes_back(tracker, home, use):
     assert "did not start" in (await use("web__increment"))["result"]
 
 
+@pytest.mark.system
 async def test_the_official_filesystem_server_is_held_to_the_path_guard_and_undo(home, app, use, tmp_path, workspace):
     (workspace / "a.txt").write_text("before")
     install(home, files=filesystem_server(tmp_path) | {"safe": ["read_text_file"]})

@@ -31,6 +31,8 @@ from tests.rig.mac_disk import mac_disk
 from tools.context import Context
 from tools.toolbox import built_in_tools
 
+pytestmark = pytest.mark.system
+
 RUNS = int(os.environ.get("TEST_FILE_RUNS", "20"))
 TOOLS = built_in_tools()
 FILES = ["a.txt", "caf\u00e9.txt", "docs/a.txt", "docs/b.txt", "old/B.txt", "node_modules/x/key.pem", ".env"]

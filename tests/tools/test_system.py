@@ -27,6 +27,7 @@ def sound_server(monkeypatch):
             server.terminate()
 
 
+@pytest.mark.system
 async def test_the_volume(sound_server, use):
     for level, percent in (("95", 95), ("up", 100), ("down", 90)):
         await use("set_volume", level=level)
