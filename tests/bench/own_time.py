@@ -14,8 +14,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
+from tests.rig.real import model_cache
 from tests.rig.servers import ScriptedOllama
-from tests.rig.shell import CHECKOUT, Shell
+from tests.rig.shell import BIN, CHECKOUT, Shell
 
 REPLY = "That is a fair question, Sir, and the short answer is that it depends on the weather and the time of year."
 SAMPLES, RELEASE = 60, "7d20c24"
@@ -24,12 +25,11 @@ SAMPLES, RELEASE = 60, "7d20c24"
 def main():
     with tempfile.TemporaryDirectory() as name, ScriptedOllama() as ollama, ExitStack() as stack:
         ollama.usual_reply, folder = REPLY, Path(name)
-        (source := folder / "source").mkdir()
-        subprocess.run(f"git archive {RELEASE} | tar x -C {source}", shell=True, cwd=CHECKOUT, check=True)
-        shells = {"now": {}, "release": {"PYTHONPATH": str(source)}}
-        for each, variables in shells.items():
+        shells = {}
+        for each, programs in (("now", BIN), ("release", installed_release())):
             (folder / each).mkdir()
-            shells[each] = stack.enter_context(Shell(folder / each, OLLAMA_HOST=ollama.url, **variables))
+            shells[each] = stack.enter_context(Shell(folder / each, OLLAMA_HOST=ollama.url, PYTHONPATH=""))
+            shells[each].bin = programs
             shells[each].json("ask", "hello")
         http, released = (stack.enter_context(each.http()) for each in shells.values())
         for number in range(1, 501 - SAMPLES // 2):
@@ -47,6 +47,17 @@ def main():
     release, early, late = map(median, taken.values())
     print(f"turns 8-12: {early:.0f} ms, and in the release {release:.0f} ms; turns 471-530: {late:.0f} ms")
     print(json.dumps({"benchmark": "own_time", "score": round(early / release, 2), "growth": round(late / early, 2)}))
+
+
+def installed_release():
+    """Its programs, in an environment with its own pins."""
+    source = Path(model_cache(), f"release-{RELEASE}")
+    if not (programs := source / ".venv" / "bin").joinpath("jarvis").exists():
+        source.mkdir(parents=True, exist_ok=True)
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=CHECKOUT)
+        subprocess.run(["tar", "x"], input=archive, cwd=source, check=True)
+        subprocess.run([source / "scripts" / "install"], check=True)
+    return programs
 
 
 def turn(http, thread, number):
