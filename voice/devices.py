@@ -4,6 +4,7 @@ import ctypes
 import queue
 import sys
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -20,6 +21,8 @@ from voice.settings import VoiceSettings
 BLOCK_SAMPLES = DEVICE_RATE // 50
 LATENCY_SECONDS = 0.04
 MOST_BLOCKS_WAITING = 500
+BUSY_SECONDS, MOST_BUSY_BLOCKS = 0.005, 5
+"""A block usually takes the stream's thread a twentieth of that."""
 GONE_AFTER_SECONDS = 2.0
 CLOSER = "closing a sound stream"
 PERMISSION = (
@@ -70,6 +73,7 @@ class Devices:
             soxr.ResampleStream(DEVICE_RATE, HEARING_RATE, 2, quality="LQ"),
             EchoCanceller(),
         )
+        self._thread_seconds, self._busy_blocks = 0.0, 0
         chosen = chosen_devices(settings)
         try:
             self._stream = sound.Stream(
@@ -86,6 +90,8 @@ class Devices:
         except queue.Empty:
             raise DeviceError("The microphone has stopped. Plug it in again, and I will go on.") from None
         blocks += [self._blocks.get() for _ in range(self._blocks.qsize())]
+        if self._busy_blocks > MOST_BUSY_BLOCKS:
+            self._restart()
         both = self._resampler.resample_chunk(np.concatenate(blocks))
         return self._canceller.clean(both[:, 0], both[:, 1])
 
@@ -99,7 +105,16 @@ class Devices:
         closer.start()
         closer.join(GONE_AFTER_SECONDS)
 
+    def _restart(self) -> None:
+        """After a stall, PortAudio on ALSA's PulseAudio plug-in polls without a pause, and takes a core for good."""
+        self._stream.abort()
+        self._busy_blocks = 0
+        with suppress(_sounddevice().PortAudioError):  # The next read then finds that it has stopped.
+            self._stream.start()
+
     def _exchange(self, recorded: Any, played: Any, count: int, *_: object) -> None:
+        before, self._thread_seconds = self._thread_seconds, time.thread_time()
+        self._busy_blocks = self._busy_blocks + 1 if self._thread_seconds - before > BUSY_SECONDS else 0
         played[:, 0] = self._playback.take(count)
         with suppress(queue.Full):
             self._blocks.put_nowait(np.hstack([recorded, played]))

@@ -1,10 +1,11 @@
 """Voice's delays and idle cost, measured at a virtual microphone and speaker, with the smallest models.
 
-python -m tests.bench.voice_latency [--engine kokoro|piper]
+python -m tests.bench.voice_latency [--engine kokoro|piper] [--model NAME] [--trials N]
 
 The baseline runs the same models one after another, on the same request: 1.5 s of
 silence, the whole transcript, the whole reply, the whole of its sound. It is given no device delay.
 A reply too short to be three sentences is passed over. The baseline's own reply may be shorter, which favours it.
+The smallest model is called as a capable one is. The starter has the weak model's wrapper.
 The score is the delay to the first sound, over the baseline's.
 """
 
@@ -18,12 +19,13 @@ from statistics import median
 
 import psutil
 
+from studio.setup.starters import TINY_BACKBONE
 from tests.rig import real, voices
 from tests.rig.shell import wait_until
 from tests.rig.sound import Listener, Room, audible
 from voice.speech.clauses import Clauses
 
-SUBJECTS = "bread|tea|soup|a kite|pancakes|rice|a salad|coffee|jam|an omelette".split("|")
+SUBJECTS = "bread|tea|soup|a kite|pancakes|rice|a salad|coffee|jam|an omelette|pasta|toast|a pie|lemonade".split("|")
 REQUESTS = [f"Hey Jarvis, explain in detail how to make {what}." for what in SUBJECTS]
 HUSH = "Okay, stop."
 REPLY_TOKENS, LEAST_WORDS, TRIALS = 48, 25, 10
@@ -44,7 +46,9 @@ def at_the_devices(shell, room, listener, microphone, request):
     sounded = room.first_sound(time.monotonic())
     ended = max(at for at in audible(microphone) if at > began)
     with shell.http() as http:
-        while len(messages := http.get("/conversations/last").json()["messages"]) % 2:
+        while (messages := http.get("/conversations/last").json()["messages"])[-1]["origin"] == "owner":
+            if listener.text.endswith(("[follow-up]\n", "[idle]\n")):  # The request failed.
+                return "", 0, 0
             time.sleep(0.5)
     wait_until(lambda: len(audible(room.blocks[-10:])) > 8 or listener.text.endswith("[follow-up]\n"))
     began = time.monotonic()
@@ -83,11 +87,14 @@ def one_after_another(shell, engine, request, reply):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--engine", choices=("kokoro", "piper"), default="kokoro")
-    name = parser.parse_args().engine
+    parser.add_argument("--model", default=TINY_BACKBONE)
+    parser.add_argument("--trials", type=int, default=TRIALS)
+    name = (options := parser.parse_args()).engine
+    native = "grounded_models = []\n" * (options.model == TINY_BACKBONE)
     engine = getattr(voices, name)()
     config = voices.voice_config(engine=name, piper_voice="en_US-ljspeech-medium")
     with tempfile.TemporaryDirectory() as folder, Room() as room:
-        shell, _ = real.set_up(Path(folder), config=f"max_reply_tokens = {REPLY_TOKENS}\n{config}")
+        shell, _ = real.set_up(Path(folder), options.model, f"max_reply_tokens = {REPLY_TOKENS}\n{native}{config}")
         shell.environment |= room.variables
         for request in (*REQUESTS, HUSH):
             voices.person_saying(request)
@@ -98,10 +105,11 @@ def main():
             ours, stages = [], []
             for request in REQUESTS:
                 trial = at_the_devices(shell, room, listener, microphone, request)
+                print(f"  {trial[1]:.2f} s: {trial[0]!r}", flush=True)
                 if len(trial[0].split()) >= LEAST_WORDS:
                     ours.append(trial)
                     stages.append(one_after_another(shell, engine, request, trial[0]))
-                if len(ours) == TRIALS:
+                if len(ours) == options.trials:
                     break
     baselines = [BASELINE_SILENCE + each["Whisper"] + each["reply"] + each["all sound"] for each in stages]
     for (reply, delay, hush), baseline in zip(ours, baselines, strict=True):

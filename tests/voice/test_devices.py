@@ -144,6 +144,15 @@ def test_a_sound_server_that_hangs_is_reported_and_waited_for(owner, room):
         listener.shows("working again")
 
 
+def test_a_stall_does_not_leave_the_stream_polling(owner, room):
+    with Listener(owner) as listener:
+        process = psutil.Process(listener.process.pid)
+        process.suspend()
+        time.sleep(0.3)
+        process.resume()
+        wait_until(lambda: process.cpu_percent(1) < 30, 20)
+
+
 def test_check_says_what_is_wrong_with_the_microphone(owner):
     silent = owner.run("voice", "check", "--json")
     assert silent.returncode == 1 and "only silence" in json.loads(silent.stdout)["problem"]
