@@ -99,7 +99,7 @@ class Bench:
 
 async def main(model=TINY_BACKBONE, samples=4):
     with tempfile.TemporaryDirectory() as folder:
-        shell, _ = real.set_up(Path(folder), model, "max_reply_tokens = 48\ngrounded_models = []")
+        shell = real.set_up_as_capable(Path(folder), model, "max_reply_tokens = 48")
         async with (
             running_app(shell.home, load_settings(shell.home, shell.environment)) as app,
             httpx.AsyncClient(base_url=app.jarvis.ollama.url, timeout=600) as bare,

@@ -90,11 +90,11 @@ def main():
     parser.add_argument("--model", default=TINY_BACKBONE)
     parser.add_argument("--trials", type=int, default=TRIALS)
     name = (options := parser.parse_args()).engine
-    native = "grounded_models = []\n" * (options.model == TINY_BACKBONE)
     engine = getattr(voices, name)()
     config = voices.voice_config(engine=name, piper_voice="en_US-ljspeech-medium")
     with tempfile.TemporaryDirectory() as folder, Room() as room:
-        shell, _ = real.set_up(Path(folder), options.model, f"max_reply_tokens = {REPLY_TOKENS}\n{native}{config}")
+        given = Path(folder), options.model, f"max_reply_tokens = {REPLY_TOKENS}\n{config}"
+        shell = real.set_up_as_capable(*given) if options.model == TINY_BACKBONE else real.set_up(*given)[0]
         shell.environment |= room.variables
         for request in (*REQUESTS, HUSH):
             voices.person_saying(request)

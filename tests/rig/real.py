@@ -22,6 +22,13 @@ def set_up(folder, backbone=starters.TINY_BACKBONE, config=""):
     return shell, done.stderr
 
 
+def set_up_as_capable(folder, backbone=starters.TINY_BACKBONE, config=""):
+    """So that a tiny model can stand in for a capable one in a measure of time."""
+    shell, _ = set_up(folder, backbone, f"grounded_models = []\n{config}")
+    shell.home.probes.unlink()
+    return shell
+
+
 def get_vision_model(folder, url):
     (folder := folder / "vision").mkdir()
     with Shell(folder, JARVIS_CACHE=model_cache(), OLLAMA_HOST=url) as shell:
