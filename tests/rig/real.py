@@ -25,7 +25,7 @@ def set_up(folder, backbone=starters.TINY_BACKBONE, config=""):
 def set_up_as_capable(folder, backbone=starters.TINY_BACKBONE, config=""):
     """So that a tiny model can stand in for a capable one in a measure of time."""
     shell, _ = set_up(folder, backbone, f"grounded_models = []\n{config}")
-    shell.home.probes.unlink()
+    shell.home.probes.write_text(shell.home.probes.read_text().replace('"tools": false', '"tools": true'))
     return shell
 
 
