@@ -11,7 +11,6 @@ from guards.errors import ModelError
 from guards.models.guarded import GuardedModel, Messages
 from guards.models.lanes import Lanes
 from guards.models.machine import Machine
-from guards.models.messages import Part, human
 from guards.models.ollama import Installed, Ollama, canonical
 
 AfterPrefix = Callable[..., Awaitable[BaseMessage]]
@@ -75,7 +74,7 @@ class Warmer:
     async def _warm(self) -> None:
         model = await self._ollama.find(self._backbone)
         if self._send_prefix and not model.remote:
-            await self._send_prefix(self._guard(model), [human(".", Part.REQUEST)], max_tokens=1)
+            await self._send_prefix(self._guard(model), [], max_tokens=1)
             self._warmed_at = await self._last_use()
 
     async def _last_use(self) -> str | None:

@@ -31,14 +31,19 @@ class PromptCache:
         messages: Sequence[AnyMessage] = (),
         agent: str = DEFAULT_AGENT,
         passages: Sequence[Passage] = (),
+        guidance: Sequence[BaseMessage] = (),
     ) -> None:
-        async def send(backbone: GuardedModel, ending: Messages, **options: Any) -> BaseMessage:
+        """The next turn is taken to have the same agent and guidance as the last."""
+
+        async def send(backbone: GuardedModel, question: Messages, **options: Any) -> BaseMessage:
             opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
             tools = self.toolset.shown(self.toolset.agents[agent], is_weak=backbone.deployment.is_weak)
             is_wrapped = backbone.deployment.is_weak and tools
             model = StructuredToolsModel.around(self.toolset.tools, backbone) if is_wrapped else backbone
             folders = [human(each["text"], Part.FOLDER) for each in passages if each["part"] == Part.FOLDER]
-            prompt = [*opening, *window.history(summary, messages), *folders, *ending]
+            likely = [*(() if is_wrapped else guidance), *folders, human(".", Part.REQUEST)]
+            ending = [*(folders if is_wrapped else ()), *question] if question else likely
+            prompt = [*opening, *window.history(summary, messages), *ending]
             return await model.bind_tools(tools).ainvoke(prompt, **options)
 
         self.warmer.keep(send)

@@ -17,6 +17,7 @@ from guards.models.messages import KEY, human, labels_of, record_of
 from memory.store import Memory
 from nodes import window
 from nodes.action.executor import ToolExecutor
+from nodes.agent.prompt import guidance
 from nodes.agent.warming import PromptCache
 from nodes.assistant.reports import account_of_changes, report, what_is_left
 from nodes.assistant.summaries import FOLD_WHEN_IDLE, FOLD_WITHOUT_MODEL, Summarizer
@@ -105,7 +106,9 @@ class RecordStep:
         if fullness > FOLD_WITHOUT_MODEL and (fold := self.summarizer.digest(summary, messages)):
             return fold.update()
         if not self.summarizer.ready(current_thread(), messages):
-            self.cache.expect(summary, messages, state["route"]["agent"], state.get("passages", ()))
+            agent = self.cache.toolset.agents[state["route"]["agent"]]
+            told = [guidance(agent, state, self.now())]
+            self.cache.expect(summary, messages, agent.name, state.get("passages", ()), told)
             if fullness > FOLD_WHEN_IDLE:
                 self.summarizer.fold_when_idle(current_thread(), summary, messages)
         return {}

@@ -4,7 +4,7 @@ python -m tests.bench.voice_latency [--engine kokoro|piper] [--model NAME] [--tr
 
 The baseline runs the same models one after another, on the same request: 1.5 s of
 silence, the whole transcript, the whole reply, the whole of its sound. It is given no device delay.
-A reply too short to be three sentences is passed over. The baseline's own reply may be shorter, which favours it.
+A reply too short to speak over is passed over. The baseline's own reply may be shorter, which favours it.
 The smallest model is called as a capable one is. The starter has the weak model's wrapper.
 The score is the delay to the first sound, over the baseline's.
 """
@@ -28,7 +28,7 @@ from voice.speech.clauses import Clauses
 SUBJECTS = "bread|tea|soup|a kite|pancakes|rice|a salad|coffee|jam|an omelette|pasta|toast|a pie|lemonade".split("|")
 REQUESTS = [f"Hey Jarvis, explain in detail how to make {what}." for what in SUBJECTS]
 HUSH = "Okay, stop."
-REPLY_TOKENS, LEAST_WORDS, TRIALS = 48, 25, 10
+REPLY_TOKENS, LEAST_WORDS, TRIALS = 48, 15, 10
 SILENCE = 0.7
 BASELINE_SILENCE = 1.5
 IDLE_SECONDS = 20
