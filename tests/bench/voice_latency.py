@@ -25,7 +25,7 @@ from tests.rig.shell import wait_until
 from tests.rig.sound import Listener, Room, audible
 from voice.speech.clauses import Clauses
 
-SUBJECTS = "bread|tea|soup|a kite|pancakes|rice|a salad|coffee|jam|an omelette|pasta|toast|a pie|lemonade".split("|")
+SUBJECTS = "bread|tea|soup|a kite|pancakes|rice|a salad|coffee|jam|an omelette|pasta|toast|a pie|lemonade|butter|a stew|cocoa|waffles".split("|")
 REQUESTS = [f"Hey Jarvis, explain in detail how to make {what}." for what in SUBJECTS]
 HUSH = "Okay, stop."
 REPLY_TOKENS, LEAST_WORDS, TRIALS = 48, 15, 10
@@ -102,15 +102,17 @@ def main():
             process, microphone = psutil.Process(listener.process.pid), room.overhear()
             time.sleep(3)
             print(f"idle: {process.cpu_percent(IDLE_SECONDS):.1f}% of a core, {process.memory_info().rss >> 20} MB")
-            ours, stages = [], []
+            ours = {}
             for request in REQUESTS:
                 trial = at_the_devices(shell, room, listener, microphone, request)
                 print(f"  {trial[1]:.2f} s: {trial[0]!r}", flush=True)
                 if len(trial[0].split()) >= LEAST_WORDS:
-                    ours.append(trial)
-                    stages.append(one_after_another(shell, engine, request, trial[0]))
+                    ours[request] = trial
                 if len(ours) == options.trials:
                     break
+            # Afterwards, since another conversation would take this one's place in the prompt cache.
+            stages = [one_after_another(shell, engine, request, trial[0]) for request, trial in ours.items()]
+    ours = list(ours.values())
     baselines = [BASELINE_SILENCE + each["Whisper"] + each["reply"] + each["all sound"] for each in stages]
     for (reply, delay, hush), baseline in zip(ours, baselines, strict=True):
         print(f"  {delay:.2f} s against {baseline:.2f} s; silent after {hush:.2f} s; {len(reply.split())} words")
