@@ -35,6 +35,11 @@ class TalkOver:
         self._hold = HOLD_BLOCKS if heard > max(ABOVE_THE_ECHO * loudest_echo, AUDIBLE) else max(self._hold - 1, 0)
         return self._hold > 0
 
+    def rest(self) -> None:
+        """A voice that ended the last reply must not be measured as the echo of the next."""
+        self._levels.clear()
+        self._played_blocks = 0
+
 
 class EchoCanceller:
     def __init__(self) -> None:
@@ -54,6 +59,7 @@ class EchoCanceller:
         self._quiet_blocks = 0 if np.abs(played).max() > 1e-4 else self._quiet_blocks + 1
         self.leaks = False
         if self._quiet_blocks > ECHO_BLOCKS:
+            self._talk_over.rest()
             return recorded
         near, far = (
             self._rtc.AudioFrame(as_integers(each).tobytes(), HEARING_RATE, 1, len(each)) for each in (recorded, played)

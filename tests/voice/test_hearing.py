@@ -72,3 +72,14 @@ def test_a_voice_over_the_speaker_is_heard_and_the_echo_is_not(echo):
     frames = Ears("").frames(EchoCanceller().clean(recorded, played), wake_word=False)
     speech = [at * FRAME_SAMPLES for at, frame in enumerate(frames) if frame.is_speech]
     assert len(speech) > 10 and speech[0] > start
+
+
+def test_a_voice_that_ended_one_reply_is_not_taken_for_the_echo_of_the_next():
+    story, voice = voices.as_heard(voices.piper().say("The ship sailed on. " * 3)), voices.person_saying("Thank you.")
+    canceller, silence = EchoCanceller(), np.zeros(3 * HEARING_RATE, np.float32)
+    canceller.clean(silence[:27_000], story[:27_000])
+    canceller.clean(np.concatenate([voice, silence])[:32_000], silence[:32_000])
+    canceller.clean(silence[:16_000], story[:16_000])
+    start = int(np.argmax(np.abs(voice) > 0.1))
+    canceller.clean(voice[start : start + 800], story[16_000:16_800])
+    assert not canceller.leaks
