@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from guards.errors import JarvisError
+from guards.heap import give_back_memory
 
 log = logging.getLogger(__name__)
 
@@ -83,6 +84,7 @@ class Lanes:
                 self._running = None
             if not running.cancelled() and self._jobs.get(key) is job:
                 del self._jobs[key]
+                await asyncio.to_thread(give_back_memory)
 
     async def _wait_for_turn(self) -> None:
         while True:

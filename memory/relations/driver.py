@@ -1,12 +1,13 @@
 """Graphiti's Kuzu driver, mended. It blocks, so it belongs on a thread of its own."""
 
-import ctypes
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import kuzu
 from graphiti_core.driver.kuzu_driver import SCHEMA_QUERIES, KuzuDriver
+
+from guards.heap import give_back_memory
 
 GROUP = "jarvis"
 BUFFER_POOL_BYTES = 64 * 2**20
@@ -41,18 +42,12 @@ class Driver(KuzuDriver):
 
     def checkpoint(self) -> None:
         self.run("CHECKPOINT")
-        _give_back_memory()
+        give_back_memory()
 
     def shut(self) -> None:
         self._connection.close()
         self.db.close()
-        _give_back_memory()
-
-
-def _give_back_memory() -> None:
-    """glibc keeps some 80 MB that Kuzu has freed, unless it is asked."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
+        give_back_memory()
 
 
 def _stored(value: Any) -> Any:
