@@ -1,6 +1,7 @@
 """Cutting a spoken reply back to what the owner heard of it."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 
@@ -9,6 +10,7 @@ from graph.assistant import Graph
 from graph.conversations import Conversations
 from memory.store import Memory
 from nodes import window
+from nodes.agent.warming import PromptCache
 from persona.prompts import NO_REPLY
 
 
@@ -18,6 +20,7 @@ class Interrupter:
     conversations: Conversations
     graph: Graph
     activity: Activity
+    cache: PromptCache
 
     async def cut_short(self, thread_id: str, heard: str) -> bool:
         """Cancels the run, if it is still going. Says whether a recorded reply was shortened."""
@@ -36,5 +39,7 @@ class Interrupter:
             config: RunnableConfig = {"configurable": {"thread_id": thread_id}}
             if any(each.id == reply.id for each in (await self.graph.aget_state(config)).values.get("messages", [])):
                 await self.graph.aupdate_state(config, {"messages": [window.to_window(reply)]}, as_node="record")
+                state: Any = (await self.graph.aget_state(config)).values
+                self.cache.after_turn(state, state["messages"])
         await self.memory.days.rewrite([reply.time])
         return True

@@ -99,6 +99,10 @@ class Devices:
     def echo_leaks(self) -> bool:
         return self._canceller.leaks
 
+    @property
+    def hears_a_sudden_sound(self) -> bool:
+        return self._canceller.hears_a_sudden_sound
+
     def close(self) -> None:
         """It can wait for ever on a sound server that has gone, so it is left behind."""
         closer = threading.Thread(target=self._stream.close, name=CLOSER, daemon=True)

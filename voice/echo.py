@@ -9,6 +9,8 @@ from voice.audio import HEARING_RATE, Blocks, Samples, as_integers
 BLOCK_SAMPLES = HEARING_RATE // 100
 # Durations are in those blocks, of 10 ms.
 ECHO_BLOCKS, MEASURING_BLOCKS, HOLD_BLOCKS = 100, 80, 25
+SUDDEN_BLOCKS = range(4, 36)
+"""Longer than a click, and as long as the speech detector may take to make up its mind."""
 AUDIBLE, ABOVE_THE_ECHO = 0.01, 3
 
 
@@ -21,7 +23,11 @@ class TalkOver:
     def __init__(self) -> None:
         self._levels: deque[tuple[float, float]] = deque(maxlen=ECHO_BLOCKS)
         self._couplings: deque[float] = deque(maxlen=2)
-        self._played_blocks = self._hold = 0
+        self._played_blocks = self._hold = self._loud_blocks = self._since_onset = 0
+
+    @property
+    def has_just_begun(self) -> bool:
+        return self._loud_blocks >= SUDDEN_BLOCKS.start and self._since_onset in SUDDEN_BLOCKS
 
     def hears_a_voice(self, recorded: Samples, played: Samples) -> bool:
         heard, sent = float(recorded.std()), float(played.std())
@@ -33,12 +39,14 @@ class TalkOver:
             self._couplings.append(most_heard / most_sent)
         loudest_echo = max(self._couplings) * most_sent if self._couplings else np.inf
         self._hold = HOLD_BLOCKS if heard > max(ABOVE_THE_ECHO * loudest_echo, AUDIBLE) else max(self._hold - 1, 0)
+        self._loud_blocks = self._loud_blocks + (self._hold == HOLD_BLOCKS) if self._hold else 0
+        self._since_onset = self._since_onset + 1 if self._hold else 0
         return self._hold > 0
 
     def rest(self) -> None:
         """A voice that ended the last reply must not be measured as the echo of the next."""
         self._levels.clear()
-        self._played_blocks = 0
+        self._played_blocks = self._hold = self._loud_blocks = 0
 
 
 class EchoCanceller:
@@ -50,6 +58,11 @@ class EchoCanceller:
         self._quiet_blocks = ECHO_BLOCKS
         self.leaks = False
         """Whether what it last gave may still hold the speaker's sound, and no louder voice. A stall lets it by."""
+
+    @property
+    def hears_a_sudden_sound(self) -> bool:
+        """Over the speaker's. It may be a voice, which is not yet known."""
+        return self._talk_over.has_just_begun
 
     def clean(self, recorded: Samples, played: Samples) -> Samples:
         pairs = zip(self._recorded.cut(recorded), self._played.cut(played), strict=True)

@@ -18,6 +18,8 @@ class Playback:
         self._position = 0
         self._heard = ""
         self.paused = False
+        self.hesitates = False
+        """For a moment, until it is known whether a sound is speech."""
 
     @property
     def is_empty(self) -> bool:
@@ -30,7 +32,7 @@ class Playback:
     def take(self, count: int) -> Samples:
         block, filled = np.zeros(count, np.float32), 0
         with self._lock:
-            while self._waiting and filled < count and not self.paused:
+            while self._waiting and filled < count and not (self.paused or self.hesitates):
                 written, samples = self._waiting[0]
                 part = samples[self._position : self._position + count - filled]
                 block[filled : filled + len(part)] = part

@@ -96,7 +96,9 @@ class Session:
     def _listen(self, devices: Devices) -> None:
         if self._loop.is_free and self._loop.is_asleep:
             time.sleep(IDLE_SECONDS)  # Waking for each block would cost more than the work on it.
-        for frame in self._models.ears.frames(devices.read(), wake_word=self._loop.wants_wake_word):
+        samples = devices.read()
+        self._playback.hesitates = devices.hears_a_sudden_sound and not self._loop.muted
+        for frame in self._models.ears.frames(samples, wake_word=self._loop.wants_wake_word):
             self._follow_the_reply()
             self._obey(self._loop.hear(replace(frame, echo_leaks=devices.echo_leaks)))
             self._watch_level(frame)

@@ -30,18 +30,18 @@ class Warmer:
         self._machine = machine
         self._send_prefix: AfterPrefix | None = None
         self._warmed_at: str | None = None
-        self._may_warm_again = False
+        self._may_warm_again = self._is_held = False
         self.is_wanted = True
         """Not while the backbone here only stands by for another machine's."""
 
     def keep(self, send_prefix: AfterPrefix) -> None:
         """From now on, this shows the backbone how the next prompt is expected to begin."""
-        self._send_prefix = send_prefix
+        self._send_prefix, self._is_held = send_prefix, False
         self.displaced()
 
     def hold_off(self) -> None:
         """Until the next `keep`. While a tool runs or the owner reads a preview, the cache should hold that request."""
-        self._send_prefix = None
+        self._is_held = True
 
     async def ask_aside(self, backbone: GuardedModel, question: Messages, **options: Any) -> BaseMessage:
         """After the cached prompt, which a question on its own would replace."""
@@ -73,7 +73,7 @@ class Warmer:
 
     async def _warm(self) -> None:
         model = await self._ollama.find(self._backbone)
-        if self._send_prefix and not model.remote:
+        if self._send_prefix and not (self._is_held or model.remote):
             await self._send_prefix(self._guard(model), [], max_tokens=1)
             self._warmed_at = await self._last_use()
 

@@ -1,8 +1,9 @@
 """Telling the backbone, while it is idle, how the next prompt will begin."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from langchain_core.messages import AnyMessage, BaseMessage
@@ -11,10 +12,10 @@ from guards.models.guarded import GuardedModel, Messages
 from guards.models.messages import Part, human
 from guards.models.warming import Warmer
 from nodes import window
-from nodes.agent.prompt import with_tool_rules
+from nodes.agent.prompt import guidance, with_tool_rules
 from nodes.agent.toolset import Toolset
 from nodes.agent.weak.model import StructuredToolsModel
-from nodes.state import Passage, Summary
+from nodes.state import Passage, State, Summary
 from persona.agents import DEFAULT_AGENT
 from persona.core import Persona
 
@@ -24,6 +25,13 @@ class PromptCache:
     persona: Persona
     toolset: Toolset
     warmer: Warmer
+    now: Callable[[], datetime]
+
+    def after_turn(self, state: State, messages: Sequence[AnyMessage]) -> None:
+        """The next turn is taken to have the same agent and guidance as this one."""
+        agent = self.toolset.agents[state["route"]["agent"]]
+        told = [guidance(agent, state, self.now())]
+        self.expect(state.get("summary"), messages, agent.name, state.get("passages", ()), told)
 
     def expect(
         self,
@@ -31,17 +39,15 @@ class PromptCache:
         messages: Sequence[AnyMessage] = (),
         agent: str = DEFAULT_AGENT,
         passages: Sequence[Passage] = (),
-        guidance: Sequence[BaseMessage] = (),
+        told: Sequence[BaseMessage] = (),
     ) -> None:
-        """The next turn is taken to have the same agent and guidance as the last."""
-
         async def send(backbone: GuardedModel, question: Messages, **options: Any) -> BaseMessage:
             opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
             tools = self.toolset.shown(self.toolset.agents[agent], is_weak=backbone.deployment.is_weak)
             is_wrapped = backbone.deployment.is_weak and tools
             model = StructuredToolsModel.around(self.toolset.tools, backbone) if is_wrapped else backbone
             folders = [human(each["text"], Part.FOLDER) for each in passages if each["part"] == Part.FOLDER]
-            likely = [*(() if is_wrapped else guidance), *folders, human(".", Part.REQUEST)]
+            likely = [*(() if is_wrapped else told), *folders, human(".", Part.REQUEST)]
             ending = [*(folders if is_wrapped else ()), *question] if question else likely
             prompt = [*opening, *window.history(summary, messages), *ending]
             return await model.bind_tools(tools).ainvoke(prompt, **options)

@@ -17,7 +17,6 @@ from guards.models.messages import KEY, human, labels_of, record_of
 from memory.store import Memory
 from nodes import window
 from nodes.action.executor import ToolExecutor
-from nodes.agent.prompt import guidance
 from nodes.agent.warming import PromptCache
 from nodes.assistant.reports import account_of_changes, report, what_is_left
 from nodes.assistant.summaries import FOLD_WHEN_IDLE, FOLD_WITHOUT_MODEL, Summarizer
@@ -106,9 +105,7 @@ class RecordStep:
         if fullness > FOLD_WITHOUT_MODEL and (fold := self.summarizer.digest(summary, messages)):
             return fold.update()
         if not self.summarizer.ready(current_thread(), messages):
-            agent = self.cache.toolset.agents[state["route"]["agent"]]
-            told = [guidance(agent, state, self.now())]
-            self.cache.expect(summary, messages, agent.name, state.get("passages", ()), told)
+            self.cache.after_turn(state, messages)
             if fullness > FOLD_WHEN_IDLE:
                 self.summarizer.fold_when_idle(current_thread(), summary, messages)
         return {}

@@ -231,7 +231,7 @@ class Jarvis:
 
     @cached_property
     def prompt_cache(self) -> PromptCache:
-        return PromptCache(self.persona, self.toolset, self.registry.warmer)
+        return PromptCache(self.persona, self.toolset, self.registry.warmer, self.now)
 
     @cached_property
     def summarizer(self) -> Summarizer:
@@ -320,7 +320,7 @@ class Jarvis:
 
     @cached_property
     def interrupter(self) -> Interrupter:
-        return Interrupter(self.memory, self.conversations, self._saving_graph, self.activity)
+        return Interrupter(self.memory, self.conversations, self._saving_graph, self.activity, self.prompt_cache)
 
     @cached_property
     def describer(self) -> Describer:

@@ -71,7 +71,7 @@ class Bench:
             return {"JARVIS": ours, "warm": await self._bare(messages)}
 
     async def overhear(self):
-        await self.app.post("/voice/triage", text="The train leaves at noon")
+        await self.app.post("/voice/triage", text="The train leaves at noon", thread_id="room")
 
     async def background_call(self):
         registry, done = self.app.jarvis.registry, asyncio.Event()

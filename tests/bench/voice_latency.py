@@ -25,8 +25,9 @@ from tests.rig.shell import wait_until
 from tests.rig.sound import Listener, Room, audible
 from voice.speech.clauses import Clauses
 
-SUBJECTS = "bread|tea|soup|a kite|pancakes|rice|a salad|coffee|jam|an omelette|pasta|toast|a pie|lemonade|butter|a stew|cocoa|waffles".split(
-    "|"
+SUBJECTS = (
+    *"bread|tea|soup|a kite|pancakes|rice|a salad|coffee|jam|an omelette".split("|"),
+    *"pasta|toast|a pie|lemonade|butter|a stew|cocoa|waffles".split("|"),
 )
 REQUESTS = [f"Hey Jarvis, explain in detail how to make {what}." for what in SUBJECTS]
 HUSH = "Okay, stop."

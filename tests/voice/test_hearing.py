@@ -83,3 +83,14 @@ def test_a_voice_that_ended_one_reply_is_not_taken_for_the_echo_of_the_next():
     start = int(np.argmax(np.abs(voice) > 0.1))
     canceller.clean(voice[start : start + 800], story[16_000:16_800])
     assert not canceller.leaks
+
+
+@pytest.mark.parametrize(("blocks", "hesitant_blocks"), [(1, 0), (300, 32)])
+def test_it_hesitates_briefly_at_a_noise_and_not_at_a_click(blocks, hesitant_blocks):
+    played = np.random.default_rng(1).normal(0, 0.1, (500, 160)).astype(np.float32)
+    recorded, canceller, hesitant = 0.05 * played, EchoCanceller(), 0
+    recorded[170 : 170 + blocks] += played[:blocks]
+    for pair in zip(recorded, played, strict=True):
+        canceller.clean(*pair)
+        hesitant += canceller.hears_a_sudden_sound
+    assert hesitant == hesitant_blocks

@@ -85,3 +85,10 @@ async def test_a_finished_reply_is_cut_back_to_its_own_start(app, ollama, heard,
 async def test_a_typed_reply_is_never_cut(app):
     await app.chat("hello")
     assert await app.post("/voice/interrupt", thread_id="main", heard="") == {"shortened": False}
+
+
+async def test_what_was_heard_of_a_reply_is_read_into_the_cache(quick_idle, app, ollama):
+    ollama.say("The ship sailed. It sank.")
+    await app.chat("tell me a story", channel="voice")
+    await app.post("/voice/interrupt", thread_id="main", heard="The ship sailed.")
+    await eventually(lambda: ollama.warmings and "sailed. [interrupted]" in prompt_text(ollama.warmings[-1]))
