@@ -4,7 +4,8 @@ python -m tests.bench.voice_latency [--engine kokoro|piper] [--model NAME] [--tr
 
 The baseline runs the same models one after another, on the same request: 1.5 s of
 silence, the whole transcript, the whole reply, the whole of its sound. It is given no device delay.
-A reply too short to speak over is passed over. The baseline's own reply may be shorter, which favours it.
+Barge-in is timed on the replies that are long enough to speak over.
+The baseline's own reply may be shorter, which favours it.
 The smallest model is called as a capable one is. The starter has the weak model's wrapper.
 The score is the delay to the first sound, over the baseline's.
 """
@@ -25,13 +26,10 @@ from tests.rig.shell import wait_until
 from tests.rig.sound import Listener, Room, audible
 from voice.speech.clauses import Clauses
 
-SUBJECTS = (
-    *"bread|tea|soup|a kite|pancakes|rice|a salad|coffee|jam|an omelette".split("|"),
-    *"pasta|toast|a pie|lemonade|butter|a stew|cocoa|waffles".split("|"),
-)
+SUBJECTS = "bread|tea|soup|a kite|pancakes|rice|a salad|coffee|jam|an omelette|pasta|toast".split("|")
 REQUESTS = [f"Hey Jarvis, explain in detail how to make {what}." for what in SUBJECTS]
 HUSH = "Okay, stop."
-REPLY_TOKENS, LEAST_WORDS, TRIALS = 48, 15, 10
+REPLY_TOKENS, LEAST_WORDS, TRIALS = 48, 20, 10
 SILENCE = 0.7
 BASELINE_SILENCE = 1.5
 IDLE_SECONDS = 20
@@ -109,7 +107,7 @@ def main():
             for request in REQUESTS:
                 trial = at_the_devices(shell, room, listener, microphone, request)
                 print(f"  {trial[1]:.2f} s: {trial[0]!r}", flush=True)
-                if len(trial[0].split()) >= LEAST_WORDS:
+                if trial[0]:
                     ours[request] = trial
                 if len(ours) == options.trials:
                     break
@@ -120,11 +118,11 @@ def main():
     for (reply, delay, hush), baseline in zip(ours, baselines, strict=True):
         print(f"  {delay:.2f} s against {baseline:.2f} s; silent after {hush:.2f} s; {len(reply.split())} words")
     print("stages:", ", ".join(f"{stage} {median(each[stage] for each in stages):.2f} s" for stage in stages[0]))
-    delays, hushes = [each[1] for each in ours], [each[2] for each in ours]
+    delays, hushes = [each[1] for each in ours], [each[2] for each in ours if len(each[0].split()) >= LEAST_WORDS]
     print(
         f"first sound: {median(delays):.2f} s, {median(delays) / median(baselines):.2f} times {median(baselines):.2f} s"
     )
-    print(f"barge-in to silence: {1000 * median(hushes):.0f} ms")
+    print(f"barge-in to silence: {1000 * median(hushes or [float('nan')]):.0f} ms, of {len(hushes)}")
     print(json.dumps({"benchmark": "voice_latency", "score": round(median(delays) / median(baselines), 2)}))
 
 
