@@ -51,6 +51,13 @@ async def test_a_question_is_offered_no_tool_that_only_changes(ask, ollama, kind
     assert not [name for name in ("write_file", "move_file", "delete_file", "set_reminder", "undo") if name in offered]
 
 
+@pytest.mark.parametrize(("words", "is_shown"), [("the gist of list.txt", True), ("lovely weather", False)])
+async def test_talk_is_shown_only_a_file_that_it_names(ask, ollama, workspace, words, is_shown):
+    put(workspace, {"list.txt": "saffron\n"})
+    await ask(words, "nothing", step("Yes."), files=["list.txt"])
+    assert ("saffron" in prompt_text(steps_asked(ollama)[0])) == is_shown
+
+
 async def test_a_change_that_is_the_same_without_the_files_text_runs_at_once(ask, ollama, workspace):
     put(workspace, FILES)
     assert outcomes(await ask("add eggs to list.txt", "change", EGGS, EGGS)) == ["done"]

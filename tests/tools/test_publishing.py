@@ -151,6 +151,13 @@ async def test_a_chart_is_saved_with_its_labels_and_bars(use, workspace):
     assert {"spent", "2026-02", "2026-03"} <= set(pypdf.PdfReader(workspace / "a.pdf").pages[0].extract_text().split())
 
 
+@pytest.mark.parametrize(("order", "shown"), [("", "Jan Feb Apr"), (" ORDER BY 2", "Feb Apr Jan")])
+async def test_labels_keep_the_tables_order_unless_another_is_asked_for(use, workspace, order, shown):
+    put(workspace, {"a.csv": "month,spent\nJan,9\nFeb,1\nApr,5\nJan,1\n"})
+    await use("plot_table", path="a.csv", query=f"SELECT month, sum(spent) FROM t GROUP BY 1{order}", save_as="a.pdf")
+    assert shown in " ".join(pypdf.PdfReader(workspace / "a.pdf").pages[0].extract_text().split())
+
+
 @pytest.mark.parametrize(
     ("query", "name", "told"),
     [

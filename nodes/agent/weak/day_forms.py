@@ -42,7 +42,7 @@ async def form_step(function: Function, job: str, messages: Sequence[BaseMessage
 
 def _uninvited(guests: str, title: str = "", **rest: Any) -> dict[str, Any]:
     """Lunch with someone whose address isn't known is still lunch."""
-    return rest | {"title": title if stems(guests) <= stems(title) else f"{title} ({guests})"}
+    return {"title": title if stems(guests) <= stems(title) else f"{title} ({guests})", **rest}
 
 
 def _is_meant(name: str, value: str, said: str, job: str, is_a_search: bool) -> bool:

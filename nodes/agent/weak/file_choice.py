@@ -30,7 +30,11 @@ async def with_files_for(
 ) -> tuple[list[BaseMessage], list[str]]:
     """The messages with those files, and the true paths of its picks."""
     others, shown = without_excerpts(messages), excerpts_in(messages)
-    if not intent.needs_files:
+    # It takes some questions for talk, and would make up what a file that the owner named holds.
+    is_talk_of_a_file = intent.kind == structured.NOTHING and any(
+        occurs_in(Path(x).name, request) for x in intent.files
+    )
+    if not (intent.needs_files or is_talk_of_a_file):
         return others, intent.files * bool(intent.job_tools)
     if read and Part.FOLDER in map(part_of, messages):
         if folder := await _whole_folder(intent, shown, request, read):
