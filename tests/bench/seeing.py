@@ -29,7 +29,7 @@ async def answers(app, case, whole):
         return {"reply": reply["response"]}
     view = await asyncio.to_thread(app.jarvis.screen.desk.sight.read_picture, data)
     seen = await app.jarvis.registry.see([picture(as_jpeg(view.shot), ()), human(case["question"], Part.REQUEST)])
-    return {"ocr": view.in_words, "vision": seen, "either": f"{view.in_words}\n{seen}"}
+    return {"ocr": view.in_words, "vision": seen}
 
 
 async def run(options):
@@ -42,6 +42,7 @@ async def run(options):
                 for case in cases:
                     began, given = time.monotonic(), await answers(app, case, options.whole)
                     hits = [way for way, text in given.items() if re.search(case["answer"], text)]
+                    hits += ["either"] * (bool(hits) and not options.whole)
                     right.update([*hits, *(f"{way}, {case['kind']}" for way in hits)])
                     said = given.get("vision", given.get("reply"))
                     print(f"{case['file']}: {hits}, {time.monotonic() - began:.0f} s, {said[:200]!r}", flush=True)
