@@ -16,7 +16,7 @@ from nodes.agent.prompt import guidance, with_tool_rules
 from nodes.agent.toolset import Toolset
 from nodes.agent.weak.model import StructuredToolsModel
 from nodes.state import Passage, State, Summary
-from persona.agents import DEFAULT_AGENT
+from persona.agents import DEFAULT_AGENT, EVERYDAY_TOOLS
 from persona.core import Persona
 
 
@@ -30,6 +30,8 @@ class PromptCache:
     def after_turn(self, state: State, messages: Sequence[AnyMessage]) -> None:
         """The next turn is taken to have the same agent and guidance as this one."""
         agent = self.toolset.agents[state["route"]["agent"]]
+        if set(EVERYDAY_TOOLS).isdisjoint(agent.all_tools):  # Its prompt is short, and has replaced the long one.
+            agent = self.toolset.agents[DEFAULT_AGENT]
         told = [guidance(agent, state, self.now())]
         self.expect(state.get("summary"), messages, agent.name, state.get("passages", ()), told)
 

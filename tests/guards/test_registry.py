@@ -293,3 +293,9 @@ async def test_status_says_where_each_model_runs(start, ollama):
     assert models["backbone"] == ("loaded", "GPU")
     assert models["planner"] == ("missing", None)
     assert models["coder"] == ("installed", None)
+
+
+async def test_after_the_camera_the_everyday_tools_are_read_again(quick_idle, app, ollama):
+    await app.chat("hello there", agent="camera_vision")
+    await eventually(lambda: ollama.warmings and "hello there" in str(ollama.warmings[-1]))
+    assert "read_file" in str(ollama.warmings[-1]["tools"])

@@ -1,6 +1,7 @@
 """What holds on every page: signing in, text as text, narrow screens, axe-core, and a daemon that goes away."""
 
 import httpx
+import pytest
 from playwright.async_api import expect
 
 from tests.rig.app import put
@@ -70,6 +71,7 @@ async def test_the_theme_is_switched_and_kept(page):
     assert await colour() != light
 
 
+@pytest.mark.system
 async def test_a_page_outlives_a_restart_and_says_so_when_the_daemon_is_gone(shell):
     async with signed_in(shell.json("console")["url"]) as page:
         await visit(page, "settings")
