@@ -1,12 +1,14 @@
 import tomllib
 from datetime import timedelta
 
+import pytest
 from playwright.async_api import expect
 
 from guards import keys
 from memory.facts.fact import as_given
 from tests.rig.app import eventually, put
 from tests.rig.console import button, signed_in, visit
+from tests.rig.releases import ReleaseFeed
 from tests.rig.servers import call
 
 
@@ -196,6 +198,7 @@ async def test_permissions_settings_the_mode_and_the_audit_log(app, page, home, 
     await expect(page.locator("#mode")).to_have_text("online")
 
 
+@pytest.mark.system
 async def test_a_first_visit_leads_through_models_mail_and_a_calendar(start, ollama, home, post, dav, monkeypatch):
     ollama.uninstall("gemma4:e4b")
     app, secrets = await start(), {}
@@ -233,3 +236,17 @@ async def test_a_first_visit_leads_through_models_mail_and_a_calendar(start, oll
     saved = tomllib.loads(text := home.config.read_text())
     assert ollama.pulled == [saved["models"]["receptionist"]] == ["gemma4:e4b"] and home.probes.exists()
     assert saved["mail"]["address"] == post.settings["address"] and post.password not in text
+
+
+@pytest.mark.system
+async def test_an_update_is_looked_for_and_its_notes_stay_text(start, tmp_path):
+    (wheel := tmp_path / "jarvis_assistant-9.0-py3-none-any.whl").write_bytes(b"PK")
+    with ReleaseFeed() as feed:
+        feed.publish(wheel, notes="It is <b>faster</b>.")
+        app = await start(updates=feed.settings)
+        async with signed_in((await app.post("/console/ticket"))["url"]) as page:
+            await visit(page, "settings")
+            await button(page, "Check for updates").click()
+            await expect(page.locator("main")).to_contain_text("9.0 is out. It is <b>faster</b>.")
+            await button(page, "Install it").click()
+            await expect(page.get_by_text("runs from a checkout")).to_be_visible()
