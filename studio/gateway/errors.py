@@ -26,6 +26,8 @@ def explain(error: Exception) -> tuple[int, str]:
         error = describe_failure(Path("checkpoints.db"), error)
     if isinstance(error, OSError) and error.errno in DISK_TROUBLE:
         return 503, file_trouble(error)
+    if isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
+        return 422, "No file can have so long a name. Give a shorter one."
     for kind, status in STATUSES:
         if isinstance(error, kind):
             return status, str(error)

@@ -221,3 +221,16 @@ def test_jarvis_documents(shell):
     assert [shell.run("documents", each, "none").returncode for each in ("exclude", "include")] == [2, 2]
     assert "Excluded" not in shell.run("documents", "include", "workspace/old").stdout
     assert shell.json("documents", "rebuild")["files_to_read"] == 2
+
+
+@pytest.mark.parametrize("length", [300, 4000])
+async def test_a_name_that_is_too_long_is_refused_by_each_route(app, length):
+    name = "0" * length
+    for route, body in [
+        ("open", {"file": name}),
+        ("open", {"file": "a.txt", "cwd": name}),
+        ("open", {"file": "a.txt", "cwd": f"/{name}"}),
+        ("picture", {"file": name}),
+        ("passage", {"file": name, "near": "a"}),
+    ]:
+        assert (await app.http.post(f"/documents/{route}", json=body)).is_client_error
