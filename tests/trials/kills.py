@@ -64,6 +64,7 @@ class Owner:
     def acting(self, arm):
         arm()
         reply = self.say(f"append {(word := self.word())}", "log", agent="file_manager")
+        reply = self.confirm(reply) if reply["pending"] else reply  # If it was shown some of the papers.
         assert reply["actions"][0]["outcome"] == "done", reply
         self.lines.append(word)
 
@@ -135,8 +136,8 @@ def test_kills(shell, ollama, dav, monkeypatch):
     for number in range(KILLS):
         phases[phase := PHASES[number % len(PHASES)]] += 1
         # The first request after a start is slow, so most kills wait for one to have gone through.
-        if number % 7:
-            owner.chat(lambda: None)
+        if number % 5:
+            getattr(owner, phase)(lambda: None)
         work_until_killed(owner, phase, chance.uniform(0, 0.8))
 
     client = owner.client
