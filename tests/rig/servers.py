@@ -46,7 +46,10 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle_any(self):
-        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        body = self.rfile.read(length := int(self.headers.get("content-length", 0)))
+        if len(body) < length:  # The client left, as a background call does when the owner speaks.
+            self.close_connection = True
+            return
         with suppress(ConnectionError):
             self.server.script.serve(self, json.loads(body) if body else None)
 
