@@ -37,9 +37,9 @@ class Interrupter:
             reply = replace(reply, text=f"{start} {NO_REPLY}".lstrip())
             await transcript.add(thread_id, [reply])
             config: RunnableConfig = {"configurable": {"thread_id": thread_id}}
-            if any(each.id == reply.id for each in (await self.graph.aget_state(config)).values.get("messages", [])):
-                await self.graph.aupdate_state(config, {"messages": [window.to_window(reply)]}, as_node="record")
-                state: Any = (await self.graph.aget_state(config)).values
-                self.cache.after_turn(state, state["messages"])
+            state: Any = (await self.graph.aget_state(config)).values
+            if any(each.id == reply.id for each in state.get("messages", [])):
+                await self.graph.aupdate_state(config, {"messages": [heard_of := window.to_window(reply)]}, "record")
+                self.cache.after_turn(state, [heard_of if each.id == reply.id else each for each in state["messages"]])
         await self.memory.days.rewrite([reply.time])
         return True

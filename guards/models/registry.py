@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -28,7 +28,7 @@ from guards.models.residency import Residency
 from guards.models.settings import LARGE, HostSettings, ModelSettings, OnlineSettings, Role
 from guards.models.text_calls import after_thinking
 from guards.models.vertex import Vertex
-from guards.models.warming import AfterPrefix, Warmer
+from guards.models.warming import Warmer
 
 log = logging.getLogger(__name__)
 
@@ -93,15 +93,18 @@ class Registry:
             backbone = self.settings.receptionist
             return await self._write(self._ollama, backbone, messages, max_tokens=max_tokens, **options)
 
-    async def decide(self, messages: Messages, shape: type[Shape], max_tokens: int, *, aside: bool = False) -> Shape:
+    async def decide(
+        self, messages: Messages, shape: type[Shape], max_tokens: int, *, in_view: Iterable[str] | None = None
+    ) -> Shape:
         """A reply of the given shape from the backbone. Ollama doesn't always enforce it, so it is checked.
 
-        An `aside` keeps the prompt cache. It has the latest conversation in view, so its shape must hold no free text.
+        With `in_view` it keeps the prompt cache, and so sees the latest conversation as far as that has no other label.
+        Only a shape with no free text may have every label in view.
         """
         for _ in range(ATTEMPTS):
             with suppress(ValidationError):
                 return shape.model_validate_json(
-                    await self.write(messages, max_tokens, schema=shape.model_json_schema(), aside=aside)
+                    await self.write(messages, max_tokens, schema=shape.model_json_schema(), in_view=in_view)
                 )
         raise ModelError(f"{self.settings.receptionist} did not keep to the schema. Run `jarvis doctor`.")
 
@@ -247,14 +250,20 @@ class Registry:
         deployment = self._deployments.of(server, model, online=False)
         return GuardedModel(name=model.label, deployment=deployment, tags=[NO_STREAM])
 
-    async def _write(self, server: Server, name: str, messages: Messages, aside: bool = False, **options: Any) -> str:
+    async def _write(
+        self, server: Server, name: str, messages: Messages, in_view: Iterable[str] | None = None, **options: Any
+    ) -> str:
         if (model := await server.find(name)).remote:
             raise ModelError(f"{model.name} runs in the cloud. Set MODEL_RECEPTIONIST to a local model.")
         if "schema" in options and (able := self.abilities(model)) and not able.schemas:
             raise ModelError(f"{model.name} doesn't keep to a schema. Choose another backbone.")
-        ask: AfterPrefix = self.warmer.ask_aside if aside and server is self._ollama else GuardedModel.ainvoke
+        backbone = self._guarded(server, model)
         try:
-            return after_thinking((await ask(self._guarded(server, model), messages, **options)).text).strip()
+            if in_view is None or server is not self._ollama:
+                reply: BaseMessage = await backbone.ainvoke(messages, **options)
+            else:
+                reply = await self.warmer.ask_aside(backbone, messages, in_view, **options)
+            return after_thinking(reply.text).strip()
         finally:
             self.warmer.displaced()
 

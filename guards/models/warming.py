@@ -1,22 +1,38 @@
 """Keeping the backbone loaded, with the current conversation in its prompt cache."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from langchain_core.messages import BaseMessage
+from langchain_core.runnables import Runnable
 
 from guards.errors import ModelError
 from guards.models.guarded import GuardedModel, Messages
 from guards.models.lanes import Lanes
 from guards.models.machine import Machine
+from guards.models.messages import human, labels_of
 from guards.models.ollama import Installed, Ollama, canonical
 
-AfterPrefix = Callable[..., Awaitable[BaseMessage]]
-"""Calls a model as `ainvoke` does, with the expected start of the next prompt before the messages."""
 WATCH_SECONDS = 8.0
 JOB = "warm the prompt cache"
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """How the next prompt is expected to begin."""
+
+    model: Runnable[Any, BaseMessage]
+    """With its tools, which a template puts first."""
+    messages: Messages
+    ending: Messages
+    """A guess at what follows them."""
+
+
+Expectation = Callable[[GuardedModel], Awaitable[Prefix]]
 
 
 class Warmer:
@@ -28,24 +44,31 @@ class Warmer:
         self._guard = guard
         self._lanes = lanes
         self._machine = machine
-        self._send_prefix: AfterPrefix | None = None
+        self._expected: Expectation | None = None
         self._warmed_at: str | None = None
         self._may_warm_again = self._is_held = False
         self.is_wanted = True
         """Not while the backbone here only stands by for another machine's."""
 
-    def keep(self, send_prefix: AfterPrefix) -> None:
-        """From now on, this shows the backbone how the next prompt is expected to begin."""
-        self._send_prefix, self._is_held = send_prefix, False
+    def keep(self, expected: Expectation) -> None:
+        self._expected, self._is_held = expected, False
         self.displaced()
 
     def hold_off(self) -> None:
         """Until the next `keep`. While a tool runs or the owner reads a preview, the cache should hold that request."""
         self._is_held = True
 
-    async def ask_aside(self, backbone: GuardedModel, question: Messages, **options: Any) -> BaseMessage:
-        """After the cached prompt, which a question on its own would replace."""
-        return await (self._send_prefix or GuardedModel.ainvoke)(backbone, question, **options)
+    async def ask_aside(
+        self, backbone: GuardedModel, question: Messages, in_view: Iterable[str], **options: Any
+    ) -> BaseMessage:
+        """After the cached prompt, which a question on its own would replace, as far as its labels are `in_view`."""
+        if not self._expected:
+            return await backbone.ainvoke(question, **options)
+        prefix, allowed = await self._expected(backbone), set(in_view)
+        shown = takewhile(lambda each: labels_of(each) <= allowed, prefix.messages)
+        # A template would move a system message to the top.
+        asked = (human(each.text, marks=labels_of(each)) if each.type == "system" else each for each in question)
+        return await prefix.model.ainvoke([*shown, *asked], **options)
 
     def displaced(self) -> None:
         self._may_warm_again = True
@@ -73,8 +96,9 @@ class Warmer:
 
     async def _warm(self) -> None:
         model = await self._ollama.find(self._backbone)
-        if self._send_prefix and not (self._is_held or model.remote):
-            await self._send_prefix(self._guard(model), [], max_tokens=1)
+        if self._expected and not (self._is_held or model.remote):
+            prefix = await self._expected(self._guard(model))
+            await prefix.model.ainvoke([*prefix.messages, *prefix.ending], max_tokens=1)
             self._warmed_at = await self._last_use()
 
     async def _last_use(self) -> str | None:

@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from langchain_core.messages import AnyMessage, BaseMessage
 
-from guards.models.guarded import GuardedModel, Messages
+from guards.models.guarded import GuardedModel
 from guards.models.messages import Part, human
-from guards.models.warming import Warmer
+from guards.models.warming import Prefix, Warmer
 from nodes import window
+from nodes.agent.excerpts import as_message
 from nodes.agent.prompt import guidance, with_tool_rules
 from nodes.agent.toolset import Toolset
 from nodes.agent.weak.model import StructuredToolsModel
@@ -43,15 +43,14 @@ class PromptCache:
         passages: Sequence[Passage] = (),
         told: Sequence[BaseMessage] = (),
     ) -> None:
-        async def send(backbone: GuardedModel, question: Messages, **options: Any) -> BaseMessage:
+        async def expected(backbone: GuardedModel) -> Prefix:
             opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
+            settled, request = [*opening, *window.history(summary, messages)], human(".", Part.REQUEST)
             tools = self.toolset.shown(self.toolset.agents[agent], is_weak=backbone.deployment.is_weak)
-            is_wrapped = backbone.deployment.is_weak and tools
-            model = StructuredToolsModel.around(self.toolset.tools, backbone) if is_wrapped else backbone
-            folders = [human(each["text"], Part.FOLDER) for each in passages if each["part"] == Part.FOLDER]
-            likely = [*(() if is_wrapped else told), *folders, human(".", Part.REQUEST)]
-            ending = [*(folders if is_wrapped else ()), *question] if question else likely
-            prompt = [*opening, *window.history(summary, messages), *ending]
-            return await model.bind_tools(tools).ainvoke(prompt, **options)
+            folders = [as_message(each) for each in passages if each["part"] == Part.FOLDER]
+            if backbone.deployment.is_weak and tools:  # Its prompt has the folders early, and the guidance late.
+                wrapped = StructuredToolsModel.around(self.toolset.tools, backbone)
+                return Prefix(wrapped.bind_tools(tools), [*settled, *folders], [request])
+            return Prefix(backbone.bind_tools(tools), settled, [*told, *folders, request])
 
-        self.warmer.keep(send)
+        self.warmer.keep(expected)

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from guards import phrases
 from guards.approvals import Approvals
 from guards.errors import ModelError
+from guards.labels import Label
 from guards.models import tokens
 from guards.models.messages import human
 from guards.models.registry import Registry
@@ -63,4 +64,4 @@ class Triage:
 
     async def _ask_the_backbone(self, text: str) -> bool:
         question = judging.addressee(self.agent.brief, tokens.clip(text, HEARD_TOKENS))
-        return (await self.registry.decide([human(question)], Addressee, VERDICT_TOKENS, aside=True)).for_assistant
+        return (await self.registry.decide([human(question)], Addressee, VERDICT_TOKENS, in_view=Label)).for_assistant

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, RootModel
 
+from guards.labels import Label
 from guards.models.calls import ModelRequest
-from guards.models.guarded import Messages
-from guards.models.messages import by_example
-from guards.models.registry import Registry
+from guards.models.messages import by_example, human
+from guards.models.registry import Registry, Shape
 from memory.facts.fact import AREAS, OWNER
 from memory.facts.reconcile import Verdict
 from persona import learning
@@ -79,7 +79,7 @@ class FactReader:
     async def read(self, text: str, known: Sequence[str] = (), before: str = "") -> list[Statement]:
         # A weak model restates the known facts in place of the new one. It meets them when it compares.
         asked = learning.message(text, () if await self.is_weak() else known, before)
-        reading = (await self.registry.decide(self._asking(asked), Reading, READING_TOKENS)).root
+        reading = (await self._ask(asked, Reading, READING_TOKENS)).root
         links = reading.reveals if isinstance(reading, Earnest) else []
         lasting = (each for each in links if each.matters != "today only" and each.about != "stranger")
         return [await self._worded(asked, each) for each in lasting]
@@ -94,14 +94,18 @@ class FactReader:
         return await self.registry.is_weak(ModelRequest())
 
     async def _verdict(self, first: str, second: str) -> Verdict:
-        return (await self.registry.decide(self._asking(learning.pair(first, second)), Comparison, VERDICT_TOKENS)).both
+        return (await self._ask(learning.pair(first, second), Comparison, VERDICT_TOKENS)).both
 
     async def _worded(self, asked: str, link: Link | NamedLink) -> Statement:
         subject = link.name if isinstance(link, NamedLink) else OWNER
         question = learning.state(asked, f"{subject} {link.relation} {link.object}")
-        wording = await self.registry.decide(self._asking(question), Wording, WORDING_TOKENS)
+        wording = await self._ask(question, Wording, WORDING_TOKENS)
         return Statement(subject=subject, relation=link.relation, object=link.object, **wording.model_dump())
 
-    def _asking(self, question: str) -> Messages:
+    async def _ask(self, question: str, shape: type[Shape], max_tokens: int) -> Shape:
         instructions = learning.INSTRUCTIONS.format(areas=", ".join(AREAS))
-        return by_example(f"{self.agent.brief} {instructions}", learning.EXAMPLES, question)
+        prompt = by_example(f"{self.agent.brief} {instructions}", learning.EXAMPLES, question)
+        if await self.is_weak():  # It can follow only one set of examples.
+            return await self.registry.decide(prompt, shape, max_tokens)
+        # A fact is marked as memory, so it may draw on nothing else that is private, untrusted or not to be learned.
+        return await self.registry.decide([human(learning.ASIDE), *prompt], shape, max_tokens, in_view=[Label.MEMORY])

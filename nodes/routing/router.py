@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import create_model
 
 from guards.errors import ModelError
+from guards.labels import Label
 from guards.models import tokens
 from guards.models.calls import ModelRequest
 from guards.models.messages import Part, human
@@ -110,7 +111,7 @@ class Router:
         one_of_them: Any = Literal[guess.candidates]
         shape = create_model("Choice", agent=one_of_them)
         try:
-            choice = await self.registry.decide(prompt, shape, CHOICE_TOKENS, aside=True)
+            choice = await self.registry.decide(prompt, shape, CHOICE_TOKENS, in_view=Label)
         except ModelError:
             return None  # The guess stands. If the model is really down, the answer will say so.
         return str(choice.model_dump()["agent"])

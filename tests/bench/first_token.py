@@ -12,13 +12,14 @@ import json
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from uuid import uuid4
 
 import httpx
 
-from guards.models.messages import by_example
+from guards.errors import ModelError
 from studio.config.settings import load_settings
 from studio.setup.starters import TINY_BACKBONE
 from tests.rig import real
@@ -35,7 +36,7 @@ EARLIER = [
 ]
 SAME_AGENT = ["What is the tallest mountain on Earth?", "Tell me a joke", "Name five kinds of tree", "How are you?"]
 OTHER_AGENT = ["Write a Python function to add two numbers", "Will it rain in Oslo?", "Plan a week of revision"]
-UNRELATED = "List the lasting facts in this text: I like green tea, and my sister lives in Oslo."
+UNRELATED = "I like green tea, and my sister lives in Oslo."
 SCENARIOS = {
     "straight after turn 7": (None, 0, SAME_AGENT),
     "straight after a background call": ("background_call", 0, SAME_AGENT),
@@ -77,7 +78,8 @@ class Bench:
         registry, done = self.app.jarvis.registry, asyncio.Event()
 
         async def job():
-            await registry.write(by_example("You extract facts.", {}, UNRELATED), 20)
+            with suppress(ModelError):  # This model may never finish its JSON.
+                await self.app.jarvis.learner.reader.read(UNRELATED)
             done.set()
 
         registry.lanes.submit("benchmark", job)
