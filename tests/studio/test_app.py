@@ -2,7 +2,6 @@
 
 import os
 import plistlib
-import shutil
 import signal
 import struct
 import subprocess
@@ -11,18 +10,12 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.rig.desktop import X11
+from tests.rig.bundle import follow, launched, package, wheel_of
 from tests.rig.releases import ReleaseFeed
-from tests.rig.shell import BIN, CHECKOUT, Shell, wait_until
+from tests.rig.shell import wait_until
 
 pytestmark = pytest.mark.system
 ARM64, BUILD_VERSION, SIGNATURE, LOADS = 0x0100000C, 0x32, 0x1D, (0xC, 0x8000001F)
-
-
-def package(*arguments):
-    done = subprocess.run([CHECKOUT / "scripts" / "package", *arguments], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
 
 
 def load_commands(data):
@@ -61,50 +54,17 @@ def stamps(folder):
     return {path: path.lstat().st_mtime_ns for path in folder.rglob("*")}
 
 
-@pytest.fixture
-def owner(tmp_path, ollama):
-    """With a display and a browser, and no Python or uv on the PATH."""
-    (programs := tmp_path / "programs").mkdir()
-    (browser := programs / "browser").write_text(f'#!/bin/sh\necho "$1" >> {tmp_path}/opened')
-    browser.chmod(0o755)
-    (tmp_path / "opened").touch()
-    models = {"OLLAMA_HOST": ollama.url, "MODEL_RECEPTIONIST": "gemma4:e4b"}
-    ollama.sizes = dict.fromkeys(ollama.sizes, 1000)
-    places = {"PATH": str(programs), "BROWSER": str(browser), "XDG_DATA_HOME": str(tmp_path / "app data")}
-    with X11() as desktop, Shell(tmp_path, DISPLAY=desktop.variables["DISPLAY"], **models, **places) as shell:
-        shell.bin = tmp_path / "app data" / "jarvis" / "environment" / "bin"
-        yield shell
-
-
-def wheel_of(version, folder, addition=""):
-    ignored = shutil.ignore_patterns(".*", "__pycache__", "tests", "docs", "dist")
-    shutil.copytree(CHECKOUT, source := folder / version, ignore=ignored)
-    project = source / "pyproject.toml"
-    project.write_text(project.read_text().replace('version = "', f'version = "{version}!', 1))
-    with (source / "studio/wiring/opening.py").open("a") as wiring:
-        wiring.write(addition)
-    subprocess.run([BIN / "uv", "build", "--quiet", "--wheel"], cwd=source, check=True)
-    return next(source.glob("dist/*.whl"))
-
-
-def test_from_nothing_to_a_conversation_and_through_updates(owner, tmp_path):
+def test_from_nothing_to_a_conversation_and_through_updates(ollama, tmp_path):
     app = Path(package("--linux", "--out", tmp_path / "my apps"))
-    before, opened = stamps(app), tmp_path / "opened"
-    launcher = owner.start(app / "Contents" / "MacOS" / "JARVIS")
-    try:
-        wait_until(lambda: "/console/enter?ticket=" in opened.read_text() or launcher.poll() is not None, 900)
-        assert "JARVIS is ready" in (page := (tmp_path / "app data/jarvis/progress.html").read_text()), page
+    before = stamps(app)
+    with launched(app, tmp_path, ollama) as (owner, launcher), ReleaseFeed() as feed:
         assert "Noted" in owner.run("ask", "remember that I live in Pune").stdout
-        with ReleaseFeed() as feed:
-            owner.run("enable", "updates", feed.settings["feed"], f"--key={feed.settings['key']}", "--no-automatic")
-            is_killed_half_way(owner, feed, tmp_path)
-            feed.publish(wheel_of("7", tmp_path), "It flies.")
-            assert (done := owner.run("update")).returncode == 0 and "It flies." in done.stdout, done.stderr
+        follow(owner, feed)
+        is_killed_half_way(owner, feed, tmp_path)
+        feed.publish(wheel_of("7", tmp_path), "It flies.")
+        assert (done := owner.run("update")).returncode == 0 and "It flies." in done.stdout, done.stderr
         assert owner.run("--version").stdout.startswith("7!") and "Pune" in owner.run("memory", "list").stdout
         assert stamps(app) == before and launcher.poll() is None
-    finally:
-        launcher.terminate()
-        launcher.wait(30)
 
 
 def is_killed_half_way(owner, feed, folder):
