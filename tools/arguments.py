@@ -19,6 +19,7 @@ from guards.spelling import folded
 from tools.files.survey import ending_in, survey
 
 MOST_PATHS, MOST_READ, MOST_NEIGHBOURS = 20_000, 1000, 1000
+MISSING = "does not exist."
 SHOWN = ("enum", "description", "pattern", "items")
 
 
@@ -198,4 +199,4 @@ def _existing(path: Path, given: str, guard: PathGuard) -> Path:
     near = [guard.show(each) for name in names for each in pool if each.name.casefold() == name][:5]
     hint = f" Similar names: {', '.join(near)}." if near else ""
     limit = "" if known.is_whole else f" I stopped looking elsewhere at {len(known.paths):,} entries."
-    raise NotFound(f"{given} does not exist.{hint}{limit}")
+    raise NotFound(f"{given} {MISSING}{hint}{limit}")

@@ -151,6 +151,7 @@ class ThinkStep:
             reminders=self.reminders,
             findable=[each.name for each in self.toolset.findable(self.agent)],
             is_a_guess=is_a_guess,
+            follows_up=state["route"].get("follows_up", False),
         )
         answer = await self.registry.chat_model(request, listener, wrap).bind_tools(tools).ainvoke(messages, **options)
         return with_record(answer, group=answer.id, labels=sorted(listener.source.labels if listener.source else ()))

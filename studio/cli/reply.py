@@ -89,7 +89,8 @@ def _action_line(action: dict[str, Any]) -> str:
     if _is_a_failed_command(action):
         command = action["arguments"].get("command", "the tests")
         return f"✗ {command}\n{textwrap.indent(action['problem'], '  ')}"
-    subject = " ".join(str(next(iter(action["arguments"].values()), "")).split())[:60]
+    first = next(iter(action["arguments"].values()), "")
+    subject = " ".join((", ".join(map(str, first)) if isinstance(first, list) else str(first)).split())[:60]
     return f"{'✓' if action['outcome'] == 'done' else '✗'} {action['tool']} {subject}".rstrip()
 
 

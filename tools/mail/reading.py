@@ -23,7 +23,7 @@ from tools.tool import Plan, tool
 from tools.web.passages import part_of
 from tools.wording import amount, listed, size
 
-PAGE_SIZE, MOST_NEAR, MESSAGE_TOKENS = 8, 3, 1200
+PAGE_SIZE, MOST_NEAR, MOST_NEWEST, MESSAGE_TOKENS = 8, 3, 5, 1200
 HEADERS, LONGEST_LIST = ("From", "To", "Cc", "Date", "Subject"), 2000
 
 Number = Annotated[str, Field(json_schema_extra={"pattern": '^([^"]+/)?[0-9]+$'})]
@@ -48,19 +48,20 @@ def search_mail(
         place = "The inbox" if query.folder.upper() == INBOX else f"The mailbox{f' folder {folder}' * bool(folder)}"
         what = amount(count, "unread message" if unread else "message") + described(words, sender, period)
         more = f", of which these are {skip + 1} to {skip + len(found)}" * (0 < len(found) < count)
-        lines = [_line(each) for each in found] if count else nearest()
+        ending, shown = (":" if found else ".", found) if count else instead()
         rest = f"\n[Ask for page {max(page, 1) + 1} to see older ones.]" * (0 < len(found) < count - skip)
-        ending = ":" if found else ". The nearest, read or not, are:" if lines else "."
-        return f"{place} has {what}{more}{ending}\n{listed(lines)}{rest}".strip()
+        return f"{place} has {what}{more}{ending}\n{listed(list(map(_line, shown)))}{rest}".strip()
 
-    def nearest() -> list[str]:
+    def instead() -> tuple[str, list[Mail]]:
         """A model takes a search that was too narrow for proof that there is no such mail."""
         wider = [words] * bool((unread or period) and (words or sender))
         wider += sorted(words.split()[:10], key=len, reverse=True)[:3]
         queries = (replace(query, words=each, unread=False, days=None) for each in dict.fromkeys(wider))
-        return [
-            _line(each) for each in next(filter(None, (mailbox.search(each, MOST_NEAR)[0] for each in queries)), [])
-        ]
+        if nearest := next(filter(None, (mailbox.search(each, MOST_NEAR)[0] for each in queries)), None):
+            return ". The nearest, read or not, are:", nearest
+        # The plumber's mail need not have the word "plumber".
+        newest = mailbox.search(Query(folder=INBOX), MOST_NEWEST)[0] if words or sender else []
+        return ". The newest in the inbox, which may say it in other words, are:" if newest else ".", newest
 
     return Plan("Search the mail", act, destination=mailbox.account.settings.imap, slow=True)
 

@@ -14,7 +14,7 @@ from nodes.agent.weak import matching
 from nodes.agent.weak.intent import ALL_FILES, FILE_CHANGERS, Intent
 from nodes.agent.weak.prompt import object_of, split_history
 from persona import structured
-from tools.calendar.agenda import read_calendar
+from tools.calendar.agenda import find_free_time, read_calendar
 from tools.calendar.events import add_event, cancel_event, change_event
 from tools.files.csv_reading import is_table
 from tools.files.sorting import sort_files
@@ -62,18 +62,17 @@ async def choices_for(
     if named in structured.TO_DO:
         jobs[structured.TO_DO[named]] = intent
     others = _otherwise(intent)
-    if day_jobs and not _has_a_file(
-        intent, messages, request
-    ):  # It would take a meeting for one, and make up its name.
+    # It would take a meeting for a file, and make up its name.
+    if day_jobs and not _has_a_file(intent, messages, request):
         others = {words: each for words, each in others.items() if words not in structured.TO_FILES_THAT_EXIST}
     return jobs | others if jobs else {}
 
 
-def day_jobs_for(intent: Intent, shown: Collection[str], findable: Collection[str], *, is_a_guess: bool) -> Choices:
+def day_jobs_for(intent: Intent, shown: Collection[str], findable: Collection[str], *, is_in_doubt: bool) -> Choices:
     """If it wants a change, and the agent works on the calendar or may be the wrong one. It can't weigh a condition."""
-    tools = {tool for tool, _ in structured.DAY_JOBS.values()}
+    tools = {find_free_time.name, *CALENDAR_TOOLS, *(tool for tool, _ in structured.DAY_JOBS.values())}
     names_mail = not set(structured.MAIL_JOBS.values()).isdisjoint(intent.actions)
-    is_near = is_a_guess and intent.kind == structured.CHANGE and not tools.isdisjoint(shown)
+    is_near = is_in_doubt and intent.kind == structured.CHANGE and not tools.isdisjoint(shown)
     if not intent.wants_a_change or intent.condition or not (set(shown) >= CALENDAR_TOOLS or is_near or names_mail):
         return {}
     actions = {job: job for job in structured.DAY_JOBS} | structured.MAIL_JOBS

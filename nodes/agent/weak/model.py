@@ -54,6 +54,8 @@ class StructuredToolsModel(AsyncChatModel):
     """The tools that `find_tools` can give."""
     is_a_guess: bool = False
     """Whether the router was unsure of the agent."""
+    follows_up: bool = False
+    """Whether the agent only stays from the last turn."""
     reminders: SkipValidation[Callable[[], Awaitable[list[str]]] | None] = Field(None, repr=False, exclude=True)
     """Gives the texts of those that are set."""
 
@@ -156,11 +158,10 @@ class StructuredToolsModel(AsyncChatModel):
     ) -> Intent:
         intent = Intent.read(await self._ask(opening, intents.SCHEMA))
         reminders = await self.reminders() if self.reminders else []
-        day_jobs = day_jobs_for(intent, [each["name"] for each in functions], self.findable, is_a_guess=self.is_a_guess)
-        if (
-            len(choices := await choices_for(intent, messages, request.text, reminders, self.read_excerpts, day_jobs))
-            < 2
-        ):
+        shown, is_in_doubt = [each["name"] for each in functions], self.is_a_guess or self.follows_up
+        day_jobs = day_jobs_for(intent, shown, self.findable, is_in_doubt=is_in_doubt)
+        choices = await choices_for(intent, messages, request.text, reminders, self.read_excerpts, day_jobs)
+        if len(choices) < 2:
             return next(iter(choices.values()), intent)
         listed = "\n".join(f"- {each}" for each in choices)
         question = structured.ASK_JOB.format(request=tokens.clip(request.text, ASKED_TOKENS), choices=listed)

@@ -17,13 +17,14 @@ from nodes.agent.weak.intent import ALL_FILES, Intent
 from nodes.agent.weak.prompt import MOST_CALLS, Function, is_common
 from persona import structured
 from persona.agents import EVERYDAY_TOOLS, JOB_TOOLS
+from tools.arguments import MISSING
 from tools.browser.steps import browse, fill_field, follow_link, press_button, read_open_page
 from tools.commands import run_command
 from tools.files.arranging import delete_file
 from tools.files.csv_reading import is_table
 from tools.files.sorting import sort_files
 from tools.files.tables import query_table
-from tools.files.writing import append_file, edit_file
+from tools.files.writing import append_file, edit_file, write_file
 from tools.git import git_change
 from tools.jobs.applying import apply_to_each
 from tools.mail.reading import read_mail, search_mail
@@ -98,6 +99,10 @@ class Narrowing:
     def __call__(self, functions: Sequence[Function]) -> Offer:
         if any(each.name in ONE_TRY and each.status == "error" for each in self._results):
             return Offer()
+        # It says "add" of a new file too. Told that none is like it, it would make a folder.
+        if any(each.name == append_file.name and each.text.endswith(MISSING) for each in self._results[-1:]):
+            writing = [each for each in functions if each["name"] == write_file.name]
+            return Offer(writing, writing)
         named = [self._with_arguments(each) for each in functions if each["name"] in self.intent.job_tools]
         if named and all(each.status == "error" for each in self._results):
             return Offer(named, named, must_call=not self._results)

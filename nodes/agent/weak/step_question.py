@@ -122,8 +122,9 @@ class StepQuestion:
         if self.intent.kind != structured.QUESTION or not self._has_nothing:
             return []
         shown, tries = excerpts_in(self.messages), len(results_in(self.messages))
+        agreed = [each for each in list(shown)[:1] if each in self.files and is_table(each)]
         # Of a table it is shown only an outline, and of a missing file nothing.
-        if about := self.files or list(shown) * (len(shown) == 1):
+        if about := agreed or self.files or list(shown) * (len(shown) == 1):
             return self.offer.allowed if tries < (TABLE_TRIES if is_table(about[0]) else about[0] not in shown) else []
         named = [each for each in self.offer.allowed if each["name"] in self.intent.errand_tools]
         others = [each for each in self.offer.allowed if not is_common(each)]
