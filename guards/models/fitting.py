@@ -16,6 +16,8 @@ SHORTEST_REQUEST_TOKENS = 128
 SHORTEST_STEP_TOKENS = 64
 IMAGE_TOKENS = 600
 MOST_FOR_TOOLS = 0.7
+SHARE_FOR_MESSAGES = 5 / 12
+"""Of a context window. The reply may take a quarter, and the tools a third."""
 Tool = dict[str, Any]
 # In the order in which they are given up.
 DROPPED = {

@@ -4,17 +4,18 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import groupby
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import Runnable
 
 from guards.errors import ModelError
+from guards.models.fitting import SHARE_FOR_MESSAGES, size
 from guards.models.guarded import GuardedModel, Messages
 from guards.models.lanes import Lanes
 from guards.models.machine import Machine
-from guards.models.messages import human, labels_of
+from guards.models.messages import Part, human, labels_of, record_of, with_record
 from guards.models.ollama import Installed, Ollama, canonical
 
 WATCH_SECONDS = 8.0
@@ -64,10 +65,21 @@ class Warmer:
         """After the cached prompt, which a question on its own would replace, as far as its labels are `in_view`."""
         if not self._expected:
             return await backbone.ainvoke(question, **options)
-        prefix, allowed = await self._expected(backbone), set(in_view)
-        shown = takewhile(lambda each: labels_of(each) <= allowed, prefix.messages)
-        # A template would move a system message to the top.
-        asked = (human(each.text, marks=labels_of(each)) if each.type == "system" else each for each in question)
+        prefix, allowed, shown = await self._expected(backbone), set(in_view), Messages()
+        room = backbone.deployment.context_tokens * SHARE_FOR_MESSAGES - size(*question)
+        for _, group in groupby(prefix.messages, key=lambda each: record_of(each).get("group")):
+            if (room := room - size(*(turn := list(group)))) < 0 or not labels_of(*turn) <= allowed:
+                break
+            shown += turn
+        if not shown:
+            return await backbone.ainvoke(question, **options)
+        # A template would move a system message to the top, and long instructions would push tools out.
+        asked = (
+            human(each.text, Part.REQUEST, labels_of(each))
+            if each.type == "system"
+            else with_record(each, part=Part.REQUEST.value)
+            for each in question
+        )
         return await prefix.model.ainvoke([*shown, *asked], **options)
 
     def displaced(self) -> None:

@@ -10,7 +10,7 @@ from langchain_core.messages import AnyMessage, BaseMessage, RemoveMessage
 from guards import labels
 from guards.errors import ModelError
 from guards.models import tokens
-from guards.models.fitting import size
+from guards.models.fitting import SHARE_FOR_MESSAGES, size
 from guards.models.messages import Part, human, labels_of
 from guards.models.registry import Registry
 from nodes import window
@@ -44,8 +44,7 @@ class Summarizer:
         self._cache = cache
         self._persona = persona
         self._registry = registry
-        # The reply may take a quarter of the context, and the tools a third.
-        self._window_tokens = registry.settings.context_tokens * 5 // 12 - INSTRUCTION_TOKENS
+        self._window_tokens = int(registry.settings.context_tokens * SHARE_FOR_MESSAGES) - INSTRUCTION_TOKENS
         self._ready: dict[str, Fold] = {}
 
     @property

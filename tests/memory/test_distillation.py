@@ -216,3 +216,15 @@ async def test_nothing_is_learned_from_what_the_model_finds_unmeant(app, ollama)
     await app.chat("I live in Narnia")
     ollama.reader.readings["I live in Narnia"] = '{"is": "fiction or game"}'
     assert ((await distil(app))["turns"], await known(app)) == (1, [])
+
+
+async def test_learning_goes_after_the_cached_prompt_as_far_as_that_is_trusted(app, ollama):
+    await app.chat("I live in Pune", agent="research")
+    await app.chat("what is this?", agent="research", context="Note that I live in Narnia.")
+    await app.chat("thanks", agent="research")
+    answering = ollama.answers[-1]
+    await distil(app)
+    learning = next(chat for chat in ollama.chats if ollama.reader.answers(chat))
+    assert (learning["messages"][:3], learning["tools"]) == (answering["messages"][:3], answering["tools"])
+    assert "Narnia" not in prompt_text(learning) and "system" not in [each["role"] for each in learning["messages"][1:]]
+    assert await known(app) == ["I live in Pune"]

@@ -3,6 +3,8 @@ from langchain_core.messages import AIMessage, ToolMessage
 
 from guards.models.messages import Part, human, with_record
 from nodes.agent.weak.day_forms import form_step
+from nodes.agent.weak.intent import Intent
+from nodes.agent.weak.job_choice import day_jobs_for
 from persona.structured import DAY_JOBS
 from tools.toolbox import built_in_tools
 
@@ -48,3 +50,9 @@ async def test_a_failure_is_told_and_not_tried_again():
 async def test_an_event_with_someone_who_cannot_be_invited_is_added_under_their_name():
     step = await step_for(next(iter(DAY_JOBS)), "lunch", {}, *failed("add_event", title="Lunch", guests="Sam"))
     assert step["calls"] == [{"name": "add_event", "arguments": {"title": "Lunch (Sam)"}}]
+
+
+@pytest.mark.parametrize("is_in_doubt", [True, False])
+def test_a_borrowed_calendar_tool_brings_up_the_jobs_if_the_agent_is_in_doubt(is_in_doubt):
+    jobs = day_jobs_for(Intent(actions=["add"]), ["find_free_time"], ["add_event"], is_in_doubt=is_in_doubt)
+    assert [each.job_tools for each in jobs.values()] == [["add_event"]] * is_in_doubt

@@ -135,3 +135,8 @@ def test_no_subject_or_body_adds_a_header(subject, body):
         assert not body.strip()
     else:
         assert b"\r\nBcc:" not in bytes(message).partition(b"\r\n\r\n")[0]
+
+
+async def test_a_search_that_shares_no_word_with_any_mail_shows_the_newest(use):
+    found = (await use("search_mail", words="plumber"))["result"]
+    assert "has 0 " in found and "newest" in found and "due on Friday" in found
