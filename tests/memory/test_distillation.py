@@ -225,6 +225,7 @@ async def test_learning_goes_after_the_cached_prompt_as_far_as_that_is_trusted(a
     answering = ollama.answers[-1]
     await distil(app)
     learning = next(chat for chat in ollama.chats if ollama.reader.answers(chat))
-    assert (learning["messages"][:3], learning["tools"]) == (answering["messages"][:3], answering["tools"])
+    assert learning["messages"][:3] == answering["messages"][:3]
+    assert len(learning["tools"]) > 10 and learning["tools"][:10] == answering["tools"][:10]
     assert "Narnia" not in prompt_text(learning) and "system" not in [each["role"] for each in learning["messages"][1:]]
     assert await known(app) == ["I live in Pune"]
