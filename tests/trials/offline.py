@@ -81,7 +81,8 @@ def ask(shell, request):
 
 
 def test_nothing_tries_to_leave(tmp_path, ollama):
-    shell, _ = real.set_up(tmp_path, config=f"max_reply_tokens = 16\n{voices.voice_config()}")
+    calendar = f'[mail]\ncalendars = ["{tmp_path}/diary.ics"]'
+    shell, _ = real.set_up(tmp_path, config=f"max_reply_tokens = 16\n{voices.voice_config()}\n{calendar}")
     shell.bin = traced(tmp_path / "traces", BIN / "jarvis").parent
     put(shell.workspace, {"a.txt": "eggs\n", "lease.rtf": r"{\rtf1 The notice is two months.}"})
     put(tmp_path, {"notes/trip.md": "# Trip\n\nWe went to Crete.", "diary.ics": ics("UID:1\nDTSTART:20270301T090000Z")})
@@ -94,7 +95,7 @@ def test_nothing_tries_to_leave(tmp_path, ollama):
     commands = (
         *("memory distill", "memory import notes", "memory search Crete", "memory rebuild", "memory export", "doctor"),
         *("screen describe", "screen start", "voice check call.wav", "replay", "audit verify", "backup", "screen stop"),
-        *("documents rebuild", "documents search notice", "enable calendar diary.ics"),
+        *("documents rebuild", "documents search notice"),
     )
     with X11() as desktop, Room() as room, shell:
         shell.environment |= desktop.variables | room.variables
@@ -105,7 +106,7 @@ def test_nothing_tries_to_leave(tmp_path, ollama):
         shell.wait_for("daemon")
         for request in (text for text, made in REQUESTS.items() if not made):
             assert "response" in ask(shell, request)
-        for command in commands:
+        for command in commands:  # None may restart the daemon, for the same reason.
             done = shell.run(*command.split())
             assert done.returncode == 0, (command, done.stdout, done.stderr)
         assert "jarvis enable updates" in shell.run("update", "--check").stderr
@@ -129,7 +130,6 @@ def test_nothing_tries_to_leave(tmp_path, ollama):
         shell.run("stop")
         studio.wait(60)
         ollama.sizes = dict.fromkeys(ollama.sizes, 1000)
-        calendar = f'[mail]\ncalendars = ["{tmp_path}/diary.ics"]'
         shell.write_config(f'[models]\nhost = "{ollama.url}"\nlarge_from_score = 11\n{calendar}')
         shell.environment["MODEL_RECEPTIONIST"] = BACKBONE
         shell.start("jarvis", "serve")

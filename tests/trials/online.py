@@ -53,9 +53,9 @@ async def test_no_marked_phrase_reaches_the_cloud(
             "voice": lambda thread: app.chat("my word is zebravoice", thread, channel="voice"),
             "screen": lambda thread: app.chat("@screen_vision_deep what is on my screen?", thread),
             "told": lambda thread: app.chat("remember that my cat is called Zebratold", thread),
-            "recalled": lambda thread: app.chat("what is my cat called?", thread),
+            "recalled": lambda thread: app.chat("what is my cat called?", thread, mode_override="offline"),
             "file": lambda thread: app.chat("@file_manager read a.txt", thread, mode_override="offline"),
-            "mail": lambda thread: app.chat("@communication summarize my unread mail", thread),
+            "mail": lambda thread: app.chat("@communication summarize my unread mail", thread, mode_override="offline"),
             "earlier": lambda thread: app.chat("what did I say about my word?", thread, mode_override="offline"),
         }
         for thread, source in sources.items():

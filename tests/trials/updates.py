@@ -28,7 +28,7 @@ def test_updates(ollama, tmp_path):
         follow(owner, feed)
         seconds = update_whole(1)
         for number in range(KILLS):
-            assert "Noted" in owner.run("ask", f"remember that locker {number} is mine").stdout
+            assert "Noted" in owner.run("ask", f"remember that Locker {number} is mine").stdout
             before, version = owner.run("--version").stdout, number + 2
             feed.publish(wheel_of(str(version), tmp_path))
             update = subprocess.Popen([owner.bin / "jarvis", "update"], env=owner.environment, start_new_session=True)
@@ -40,7 +40,7 @@ def test_updates(ollama, tmp_path):
             assert now == before or now.startswith(f"{version}!")
             outcomes[f"{ending}, on the {'old' if now == before else 'new'} version"] += 1
             facts = {each["text"] for each in owner.json("memory", "list")["facts"]}
-            assert facts == {f"locker {each} is mine" for each in range(number + 1)}
+            assert facts == {f"Locker {each} is mine" for each in range(number + 1)}
         update_whole(KILLS + 2)
         assert len(owner.json("memory", "list")["facts"]) == KILLS
     print(f"\nAn update takes {seconds:.0f} s. {dict(outcomes)}")
