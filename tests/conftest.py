@@ -4,13 +4,15 @@ import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import get_type_hints
 from uuid import uuid4
 
 import numpy as np
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from guards.heap import collect_less_often
 from guards.models import lanes
 from nodes.routing import classifier
 from nodes.routing.model import ExampleModel
@@ -31,6 +33,7 @@ SYSTEM_FIXTURES = {"desktop", "page", "post", "wayland_server", "x11_server"}
 def pytest_configure():
     hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
     hypothesis_settings.load_profile("seeded")
+    collect_less_often()
     silence_telemetry()
     os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"  # Never the real one.
     for name in (*ENVIRONMENT, *DESKTOP_VARIABLES):
@@ -62,6 +65,20 @@ def fit_the_router_once():
             "ExampleModel",
             lambda examples, vectors=None: fit(tuple(examples), None if vectors is None else vectors.tobytes()),
         )
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def read_each_schema_once():
+    """LangGraph reads the state's annotations again for every node of every graph."""
+    of_a_class = cache(get_type_hints)
+
+    def hints(subject, **options):
+        return dict((of_a_class if isinstance(subject, type) else get_type_hints)(subject, **options))
+
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("state", "_branch"):
+            patch.setattr(f"langgraph.graph.{module}.get_type_hints", hints)
         yield
 
 
