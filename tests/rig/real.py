@@ -33,3 +33,8 @@ def get_vision_model(folder, url):
     (folder := folder / "vision").mkdir()
     with Shell(folder, JARVIS_CACHE=model_cache(), OLLAMA_HOST=url) as shell:
         assert (done := shell.run("enable", "vision", "--yes")).returncode == 0, done.stderr
+
+
+def without_tools(shell):
+    """For a test of something else. The tools are most of the prompt, which a fresh Ollama has to read."""
+    shell.home.agents.write_text("[receptionist]\nspare_tools = []")

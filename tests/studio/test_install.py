@@ -70,6 +70,7 @@ def test_a_wheel_through_uv_sets_up_chats_and_opens_studio(source, tmp_path):
     }
     with installed(tmp_path, BIN / "uv", "tool", "install", "--quiet", wheel, **models) as shell:
         shell.write_config("[models]\nprivate_ollama = true\nmax_reply_tokens = 200")
+        real.without_tools(shell)
         # Whatever its exit code, since this model may call a tool that fails.
         reply = json.loads(shell.run("--yes", "ask", "What is the capital of France?", "--json").stdout)
         assert reply["response"] and reply["model_used"] == TINY_BACKBONE

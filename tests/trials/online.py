@@ -64,7 +64,6 @@ async def test_no_marked_phrase_reaches_the_cloud(
                 "say that again",
                 ORDINARY,
                 "Write a Python function that prints it",
-                "look up the ferry times",
             ):
                 await app.chat(request, thread)
             steps = [
@@ -75,7 +74,9 @@ async def test_no_marked_phrase_reaches_the_cloud(
             plan = {"steps": [dict(zip(("agent", "task", "needs"), each, strict=True)) for each in steps]}
             ollama.decide(json.dumps(plan), '{"ok": true, "problem": ""}')
             await app.chat(TEAM, thread)
-            await app.chat("@research dig", thread)
+            # The scripted cloud calls no tool, so the local model searches. Only a query with no mark is approved.
+            await app.job("@research look up the ferry times", thread, mode_override="offline")
+            await app.chat("@research dig", thread, mode_override="offline")
             await app.post("/memory/distill")
             for number in range(MOST_TURNS + 4):
                 await app.chat(f"What is the capital of country {number}?", thread)
@@ -90,5 +91,5 @@ async def test_no_marked_phrase_reaches_the_cloud(
         await app.chat(ORDINARY, "routine")
         received = vertex.received + far.received + json.dumps(web.queries)
         print(f"\n{cloud}: {len(vertex.requests) + len(far.chats)} requests, {len(web.queries)} searches")
-        assert "Peru" in received and "Chad" in received and "zebraroutine" in str(ollama.chats)
+        assert web.queries and "Peru" in received and "Chad" in received and "zebraroutine" in str(ollama.chats)
         assert set(MARK.findall(received)) == set()

@@ -43,6 +43,7 @@ def messages(shell):
 def test_the_whole_way_with_real_whisper_ollama_and_kokoro(tmp_path, room):
     # One thread leaves the listener a core.
     shell, _ = real.set_up(tmp_path, config=f"threads = 1\nmax_reply_tokens = 100\n{voices.voice_config()}")
+    real.without_tools(shell)
     shell.environment |= room.variables
     question, farewell = person_saying("Hey Jarvis, what is the capital of France?"), person_saying("Goodbye.")
     with shell, Listener(shell) as listener:
