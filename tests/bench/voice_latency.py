@@ -101,6 +101,8 @@ def main():
             voices.person_saying(request)
         with shell, Listener(shell) as listener:
             process, microphone = psutil.Process(listener.process.pid), room.overhear()
+            if options.model != TINY_BACKBONE:  # It takes minutes to read its prompt for the first time.
+                shell.run("ask", "hello")
             time.sleep(3)
             print(f"idle: {process.cpu_percent(IDLE_SECONDS):.1f}% of a core, {process.memory_info().rss >> 20} MB")
             ours = {}
