@@ -2,13 +2,18 @@
 
 import ctypes
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
-
-def collect_less_often() -> None:
-    """At Python's own 700 objects, the collector takes a large part of a start."""
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """For imports, whose objects nearly all stay. Collecting less often for good costs some 35 MB."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def give_back_memory() -> None:

@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from guards.heap import collect_less_often
 from guards.models import lanes
 from nodes.routing import classifier
 from nodes.routing.model import ExampleModel
@@ -33,7 +32,7 @@ SYSTEM_FIXTURES = {"desktop", "page", "post", "wayland_server", "x11_server"}
 def pytest_configure():
     hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
     hypothesis_settings.load_profile("seeded")
-    collect_less_often()
+    gc.set_threshold(20_000)  # At 700, collecting is a fifth of a short test.
     silence_telemetry()
     os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"  # Never the real one.
     for name in (*ENVIRONMENT, *DESKTOP_VARIABLES):

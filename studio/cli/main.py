@@ -6,7 +6,6 @@ import sys
 import typer
 
 from guards.errors import BadInput, JarvisError, file_trouble
-from guards.heap import collect_less_often
 from studio.cli import (
     actions,
     conversations,
@@ -49,7 +48,6 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
-    collect_less_often()
     silence_telemetry()
     if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may have no way to show a name.
         sys.stdout.reconfigure(errors="replace")

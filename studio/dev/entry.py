@@ -6,11 +6,9 @@ from contextlib import asynccontextmanager, nullcontext
 from langchain_core.runnables import RunnableConfig
 
 from graph.assistant import Graph
-from guards.heap import collect_less_often
 from studio.dev.host import DevHost
 from studio.dev.identity import identifying
 
-collect_less_often()
 _host = DevHost()
 app = _host.app
 auth = identifying()
