@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """For imports, whose objects nearly all stay. Collecting less often for good costs some 35 MB."""
+    """For imports, whose objects nearly all stay."""
     gc.disable()
     try:
         yield
