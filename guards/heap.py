@@ -1,19 +1,6 @@
-"""Tending this process's memory."""
+"""Giving freed memory back to the system."""
 
 import ctypes
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-
-@contextmanager
-def without_collecting() -> Iterator[None]:
-    """For imports, whose objects nearly all stay."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def give_back_memory() -> None:

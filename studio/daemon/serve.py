@@ -10,7 +10,6 @@ from contextlib import contextmanager, nullcontext, suppress
 import uvicorn
 
 from guards.errors import Conflict, JarvisError
-from guards.heap import without_collecting
 from studio.config import extras
 from studio.config.home import Home
 from studio.config.settings import Settings, load_settings
@@ -63,10 +62,9 @@ def serve(home: Home, settings: Settings) -> None:
 async def _serve(home: Home, settings: Settings, lock: DataLock, listener: socket.socket) -> bool:
     """Says whether it is to start again."""
     # Imported only now, so that a second daemon or a busy port is reported at once.
-    with without_collecting():
-        from studio.desktop.surface import on_the_desktop
-        from studio.gateway.app import create_app
-        from studio.wiring.opening import open_jarvis
+    from studio.desktop.surface import on_the_desktop
+    from studio.gateway.app import create_app
+    from studio.wiring.opening import open_jarvis
 
     async with open_jarvis(home, settings) as jarvis, on_the_desktop(jarvis):
         app = create_app(shut_down=lambda: signal.raise_signal(signal.SIGTERM))
