@@ -4,8 +4,7 @@ import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from functools import cache, lru_cache
-from typing import get_type_hints
+from functools import lru_cache
 from uuid import uuid4
 
 import numpy as np
@@ -64,20 +63,6 @@ def fit_the_router_once():
             "ExampleModel",
             lambda examples, vectors=None: fit(tuple(examples), None if vectors is None else vectors.tobytes()),
         )
-        yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def read_each_schema_once():
-    """LangGraph reads the state's annotations again for every node of every graph."""
-    of_a_class = cache(get_type_hints)
-
-    def hints(subject, **options):
-        return dict((of_a_class if isinstance(subject, type) else get_type_hints)(subject, **options))
-
-    with pytest.MonkeyPatch.context() as patch:
-        for module in ("state", "_branch"):
-            patch.setattr(f"langgraph.graph.{module}.get_type_hints", hints)
         yield
 
 
