@@ -5,15 +5,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequen
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-import aiosqlite
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import ChannelVersions, Checkpoint, CheckpointMetadata
 from langgraph.checkpoint.base import id as ids
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
-from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
+from graph.saver import BatchingSaver
 from graph.settings import HistorySettings
-from guards.database import Database, describe_failure
+from guards.database import Database
 
 # The tables are LangGraph's, which makes them itself. The version covers them and the shape of our state.
 MIGRATIONS = ("SELECT 1",)
@@ -27,10 +25,11 @@ TABLES = ("writes", "checkpoints")
 Eraser = Callable[[str], Awaitable[None]]
 
 
-class Checkpoints(AsyncSqliteSaver):
-    def __init__(self, connection: aiosqlite.Connection, settings: HistorySettings, erasers: Sequence[Eraser]):
-        # Only LangChain's and Python's own types are ever read back.
-        super().__init__(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+class Checkpoints(BatchingSaver):
+    def __init__(
+        self, database: Database, connection: sqlite3.Connection, settings: HistorySettings, erasers: Sequence[Eraser]
+    ) -> None:
+        super().__init__(database, connection)
         self._settings = settings
         self.erasers = list(erasers)
         self._runs = 0
@@ -41,15 +40,13 @@ class Checkpoints(AsyncSqliteSaver):
         cls, path: Path, settings: HistorySettings, erasers: Sequence[Eraser]
     ) -> AsyncIterator["Checkpoints"]:
         """`erasers` are the other stores that must let go of a deleted conversation."""
-        async with Database.open(path, MIGRATIONS):
-            pass
-        async with aiosqlite.connect(path) as connection:
-            saver = cls(connection, settings, erasers)
+        async with Database.open(path, MIGRATIONS) as database:
+            saver = await database.run(lambda connection: cls(database, connection, settings, erasers))
+            await saver._prepare()
             try:
-                await saver._prepare()
-            except sqlite3.DatabaseError as error:
-                raise describe_failure(path, error) from error
-            yield saver
+                yield saver
+            finally:
+                await saver.batch.write()
 
     async def aput(
         self,
@@ -67,7 +64,7 @@ class Checkpoints(AsyncSqliteSaver):
 
     async def prune_old_runs(self) -> None:
         """Before the latest runs, keep only each conversation's last checkpoint."""
-        oldest_kept = await self._rows(
+        oldest_kept = await self._run(
             f"SELECT checkpoint_id FROM checkpoints WHERE {STARTS_A_RUN} ORDER BY checkpoint_id DESC LIMIT 1 OFFSET ?",
             self._settings.replayable_runs - 1,
         )
@@ -97,25 +94,29 @@ class Checkpoints(AsyncSqliteSaver):
         await super().adelete_thread(thread_id)
 
     async def scrub(self) -> None:
-        await self._change("VACUUM")
-        await self._change("PRAGMA wal_checkpoint(TRUNCATE)")
+        await self._run("VACUUM")
+        await self._run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     async def threads_holding(self, test: Callable[[str], bool]) -> set[str]:
         """By the text in their packed state."""
-        await self.conn.create_function("holds", 1, lambda packed: test(bytes(packed or b"").decode(errors="replace")))
+
+        def holds(packed: bytes | None) -> bool:
+            return test((packed or b"").decode(errors="replace"))
+
+        await self.batch.write_then(lambda connection: connection.create_function("holds", 1, holds))
         holding = """SELECT thread_id FROM checkpoints WHERE holds(checkpoint)
             UNION SELECT thread_id FROM writes WHERE holds(value)"""
-        return {row[0] for row in await self._rows(holding)}
+        return {row[0] for row in await self._run(holding)}
 
     async def copy_until(self, source: str, target: str, first_id: str, last_id: str) -> None:
         """Start a new conversation with a stretch of another's checkpoints, ready to run on from the last."""
-        await self._change(
+        await self._run(
             """INSERT INTO checkpoints SELECT ?2, checkpoint_ns, checkpoint_id, parent_checkpoint_id, type,
             checkpoint, metadata FROM checkpoints WHERE thread_id = ?1 AND checkpoint_id BETWEEN ?3 AND ?4""",
             *(source, target, first_id, last_id),
         )
         # The writes of a step that is to run again are left behind, or LangGraph would take it as done.
-        await self._change(
+        await self._run(
             f"""INSERT INTO writes (thread_id, {WRITE_COLUMNS}) SELECT ?2, {WRITE_COLUMNS} FROM writes
             WHERE thread_id = ?1
             AND checkpoint_id IN (SELECT parent_checkpoint_id FROM checkpoints WHERE thread_id = ?2)""",
@@ -124,26 +125,20 @@ class Checkpoints(AsyncSqliteSaver):
 
     async def _prepare(self) -> None:
         # NORMAL survives a killed process. What a power cut could lose is still in the transcript.
-        await self.conn.executescript("PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON")
-        await self.setup()
-        await self._change(f"CREATE INDEX IF NOT EXISTS runs ON checkpoints (checkpoint_id) WHERE {STARTS_A_RUN}")
+        await self._run("PRAGMA synchronous=NORMAL")
+        await self.batch.write_then(lambda _: self.setup())
+        await self._run(f"CREATE INDEX IF NOT EXISTS runs ON checkpoints (checkpoint_id) WHERE {STARTS_A_RUN}")
         await self._keep_ids_in_order()
         await self.prune_old_runs()
 
     async def _keep_ids_in_order(self) -> None:
         """The latest checkpoint is the one whose id has the latest time, so a clock put back would hide new ones."""
-        if latest := (await self._rows("SELECT max(checkpoint_id) FROM checkpoints"))[0][0]:
+        if latest := (await self._run("SELECT max(checkpoint_id) FROM checkpoints"))[0][0]:
             ids._last_v6_timestamp = max(ids._last_v6_timestamp or 0, ids.UUID(latest).time)  # type: ignore[assignment]
 
     async def _delete(self, condition: str, value: str) -> None:
         for table in TABLES:
-            await self._change(f"DELETE FROM {table} AS old WHERE {condition}", value)
+            await self._run(f"DELETE FROM {table} AS old WHERE {condition}", value)
 
-    async def _rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        async with self.lock:
-            return list(await self.conn.execute_fetchall(sql, values))
-
-    async def _change(self, sql: str, *values: object) -> None:
-        async with self.lock:
-            await self.conn.execute_fetchall(sql, values)
-            await self.conn.commit()
+    async def _run(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        return await self.batch.write_then(lambda connection: connection.execute(sql, values).fetchall())

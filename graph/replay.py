@@ -9,11 +9,11 @@ from langgraph.checkpoint.base import CheckpointTuple
 
 from graph.activity import Activity
 from graph.checkpoints import Checkpoints
+from graph.saver import namespace_of, next_nodes
 from guards.errors import BadInput, NotFound
 from memory.conversations.transcript import Transcript
 
-NEXT_NODE = "branch:to:"
-ASKING = {f"{NEXT_NODE}confirm", f"{NEXT_NODE}confirm_again"}
+ASKING = {"confirm", "confirm_again"}
 SHOWN = ("route", "summary", "recalled", "passages", "tools", "calls", "pending", "actions", "draft")
 SHORTEST_ID = 4
 
@@ -67,11 +67,11 @@ class Replay:
             raise BadInput(f"{len(found)} checkpoints match '{checkpoint}'. Give more of the id.")
         (run, chosen), fork_id = found[0], str(uuid4())
         # A question is bound to its own conversation, so the fork starts at the step that asks it.
-        if ASKING & chosen.checkpoint["channel_values"].keys() and chosen.parent_config:
+        if ASKING.intersection(next_nodes(chosen.checkpoint)) and chosen.parent_config:
             asker = chosen.parent_config["configurable"]["checkpoint_id"]
             chosen = next(saved for saved in run if saved.checkpoint["id"] == asker)
         await self.checkpoints.copy_until(thread_id, fork_id, run[0].checkpoint["id"], chosen.checkpoint["id"])
-        latest = next(saved for saved in reversed(run[: run.index(chosen) + 1]) if not _namespace(saved))
+        latest = next(saved for saved in reversed(run[: run.index(chosen) + 1]) if not namespace_of(saved.config))
         known = {message.id for message in latest.checkpoint["channel_values"].get("messages", [])}
         messages = await self.transcript.messages(thread_id)
         if last := max((index + 1 for index, message in enumerate(messages) if message.id in known), default=0):
@@ -82,7 +82,7 @@ class Replay:
         newest_first = [saved async for saved in self.checkpoints.alist({"configurable": {"thread_id": thread_id}})]
         runs: list[list[CheckpointTuple]] = []
         for saved in reversed(newest_first):
-            if not runs or (saved.metadata.get("source") == "input" and not _namespace(saved)):
+            if not runs or (saved.metadata.get("source") == "input" and not namespace_of(saved.config)):
                 runs.append([])
             runs[-1].append(saved)
         return runs
@@ -91,17 +91,17 @@ class Replay:
 def _describe(run: list[CheckpointTuple]) -> Run:
     successors = {saved.parent_config["configurable"]["checkpoint_id"]: saved for saved in run if saved.parent_config}
     steps = [
-        _step(saved, channel.removeprefix(NEXT_NODE), successors.get(saved.checkpoint["id"]))
+        _step(saved, node, successors.get(saved.checkpoint["id"]))
         for saved in run
-        for channel in saved.checkpoint["channel_values"]
-        if channel.startswith(NEXT_NODE) and saved.metadata.get("source") != "input"
+        for node in next_nodes(saved.checkpoint)
+        if saved.metadata.get("source") != "input"
     ]
     messages = run[1].checkpoint["channel_values"].get("messages")
     return Run(messages[-1].text if messages else "", run[0].checkpoint["ts"], steps)
 
 
 def _step(before: CheckpointTuple, node: str, after: CheckpointTuple | None) -> ReplayStep:
-    path = "/".join([*(part.split(":")[0] for part in _namespace(before).split("|") if part), node])
+    path = "/".join([*(part.split(":")[0] for part in namespace_of(before.config).split("|") if part), node])
     if after is None:
         return ReplayStep(before.checkpoint["id"], path, before.checkpoint["ts"], None, {})
     old, new = before.checkpoint["channel_values"], after.checkpoint["channel_values"]
@@ -110,7 +110,3 @@ def _step(before: CheckpointTuple, node: str, after: CheckpointTuple | None) -> 
     if node == "route":
         changed = {"route": new["route"]}
     return ReplayStep(before.checkpoint["id"], path, before.checkpoint["ts"], round(took.total_seconds(), 3), changed)
-
-
-def _namespace(saved: CheckpointTuple) -> str:
-    return str(saved.config["configurable"].get("checkpoint_ns", ""))

@@ -16,7 +16,7 @@ class VoiceSettings(Strict):
     """A code such as "en" or "hi". With "auto", each utterance is taken as English or Hindi."""
     wake_model: PathText = ""
     """An openwakeword ONNX file of your own. The built-in one is not licensed for commercial use."""
-    wake_word: str = Field("Jarvis", pattern=r"^\w{2,30}$")
+    wake_word: str = Field("Jarvis", pattern=r"^\w+$", min_length=2, max_length=30)
     """The name that the wake model listens for."""
     engine: Literal["auto", "kokoro", "kokoro-gpu", "piper"] = "auto"
     """What speaks. "auto" is Kokoro, or Piper if that is missing or slow. "kokoro-gpu" needs the kokoro package."""

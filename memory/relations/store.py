@@ -6,7 +6,6 @@ the seal that a clean stop left beside it. Any other is removed.
 
 import hashlib
 import logging
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +18,7 @@ from guards.dates.periods import Period
 from guards.errors import StoreError
 from guards.files import write_private
 from memory.facts.fact import Fact
+from memory.relations.loading import import_graphiti
 
 if TYPE_CHECKING:
     from memory.relations.graph import Graph
@@ -114,8 +114,7 @@ class Store:
             raise ValueError("The file has changed since it was inspected.")
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._seal.unlink(missing_ok=True)
-        # Graphiti reads both as it is imported, which takes a second and 60 MB.
-        os.environ.update(PYTHON_DOTENV_DISABLED="1", GRAPHITI_TELEMETRY_ENABLED="false")
+        import_graphiti()
         from memory.relations.graph import Graph
 
         return Graph(self._file)

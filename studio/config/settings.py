@@ -82,7 +82,7 @@ class Settings(Strict):
     persona: PersonaSettings = PersonaSettings()
     models: ModelSettings = ModelSettings()
     online: OnlineSettings = OnlineSettings()
-    hosts: dict[Annotated[str, Field(pattern=r"^[\w-]{1,40}$")], HostSettings] = Field({})
+    hosts: dict[Annotated[str, Field(pattern=r"^[\w-]+$", max_length=40)], HostSettings] = Field({})
     actions: ActionSettings = ActionSettings()
     web: WebSettings = WebSettings()
     mail: MailSettings = MailSettings()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import signal
 import socket
 from collections.abc import Iterator
@@ -46,6 +47,8 @@ def listen(port: int) -> socket.socket:
 
 def serve(home: Home, settings: Settings) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
+    # Or Linux fills the 60 MB that fitting the router has freed again, with huge pages. NumPy reads it on import.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     if settings.mode == "online" and settings.online.project:
         with suppress(JarvisError):  # Local models then answer, with a notice.
             extras.require("online")

@@ -13,7 +13,6 @@ from memory.conversations.transcript import Channel
 from nodes.assistant.request import Request
 
 MAX_CONTEXT_DEPTH = 20
-THREAD_ID = r"^\w[\w.:@-]{0,99}$"
 PRIVATE_KEYS = {
     "screen": Label.SCREEN,
     "voice": Label.VOICE,
@@ -28,6 +27,8 @@ def _storable(text: str) -> str:
 
 
 Text = Annotated[str, AfterValidator(_storable)]
+# A count inside the pattern would compile to 11 MB.
+ThreadId = Annotated[str, Field(pattern=r"^\w[\w.:@-]*$", max_length=100)]
 Encoded = Annotated[Base64Bytes, Field(min_length=1)]
 
 
@@ -43,7 +44,7 @@ class RouteBody(Body):
 class ChatBody(RouteBody):
     model_config = ConfigDict(json_schema_extra={"examples": [{"message": "What time is it?"}]})
 
-    thread_id: str | None = Field(None, pattern=THREAD_ID)
+    thread_id: ThreadId | None = None
     """A conversation to go on with, or to start under this id."""
     agent: Text | None = None
     channel: Channel = "text"

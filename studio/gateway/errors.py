@@ -2,14 +2,11 @@
 
 import errno
 import logging
-import sqlite3
-from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from guards.database import describe_failure
 from guards.errors import BadInput, Conflict, JarvisError, NotFound, TooLarge, file_trouble
 
 log = logging.getLogger(__name__)
@@ -22,8 +19,6 @@ DISK_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EFB
 
 
 def explain(error: Exception) -> tuple[int, str]:
-    if isinstance(error, sqlite3.DatabaseError):  # Only LangGraph's saver lets these through.
-        error = describe_failure(Path("checkpoints.db"), error)
     if isinstance(error, OSError) and error.errno in DISK_TROUBLE:
         return 503, file_trouble(error)
     if isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
@@ -39,7 +34,7 @@ def explain(error: Exception) -> tuple[int, str]:
 
 
 def add_error_handlers(app: FastAPI) -> None:
-    for kind in (JarvisError, sqlite3.DatabaseError, OSError, Exception):
+    for kind in (JarvisError, OSError, Exception):
         app.add_exception_handler(kind, _failed)
     app.exception_handler(RequestValidationError)(_malformed)
 

@@ -14,14 +14,14 @@ from pydantic import Field
 from nodes.assistant.request import MAX_MESSAGE_CHARACTERS
 from nodes.assistant.triage import Verdict
 from studio.desktop.presence import Microphone
-from studio.gateway.bodies import THREAD_ID, Body, Encoded, Text
+from studio.gateway.bodies import Body, Encoded, Text, ThreadId
 from studio.gateway.runs import Running, server_sent
 
 routes = APIRouter(prefix="/voice", tags=["Voice"])
 
 
 class InThread(Body):
-    thread_id: str = Field(pattern=THREAD_ID)
+    thread_id: ThreadId
 
 
 class TriageBody(InThread):
