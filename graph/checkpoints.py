@@ -46,7 +46,7 @@ class Checkpoints(BatchingSaver):
             try:
                 yield saver
             finally:
-                await saver.batch.write()
+                await saver.write_held()
 
     async def aput(
         self,
@@ -59,12 +59,13 @@ class Checkpoints(BatchingSaver):
         if metadata.get("source") == "input" and not config["configurable"]["checkpoint_ns"]:
             self._runs += 1
             if self._runs % PRUNE_EVERY_RUNS == 0:
+                await self.write_held()  # So that this run is counted.
                 await self.prune_old_runs()
         return saved
 
     async def prune_old_runs(self) -> None:
         """Before the latest runs, keep only each conversation's last checkpoint."""
-        oldest_kept = await self._run(
+        oldest_kept = await self._database.query(
             f"SELECT checkpoint_id FROM checkpoints WHERE {STARTS_A_RUN} ORDER BY checkpoint_id DESC LIMIT 1 OFFSET ?",
             self._settings.replayable_runs - 1,
         )
@@ -94,8 +95,8 @@ class Checkpoints(BatchingSaver):
         await super().adelete_thread(thread_id)
 
     async def scrub(self) -> None:
-        await self._run("VACUUM")
-        await self._run("PRAGMA wal_checkpoint(TRUNCATE)")
+        await self._database.query("VACUUM")
+        await self._database.query("PRAGMA wal_checkpoint(TRUNCATE)")
 
     async def threads_holding(self, test: Callable[[str], bool]) -> set[str]:
         """By the text in their packed state."""
@@ -103,20 +104,21 @@ class Checkpoints(BatchingSaver):
         def holds(packed: bytes | None) -> bool:
             return test((packed or b"").decode(errors="replace"))
 
-        await self.batch.write_then(lambda connection: connection.create_function("holds", 1, holds))
+        await self.write_held()
+        await self._database.run(lambda connection: connection.create_function("holds", 1, holds))
         holding = """SELECT thread_id FROM checkpoints WHERE holds(checkpoint)
             UNION SELECT thread_id FROM writes WHERE holds(value)"""
-        return {row[0] for row in await self._run(holding)}
+        return {row[0] for row in await self._database.query(holding)}
 
     async def copy_until(self, source: str, target: str, first_id: str, last_id: str) -> None:
         """Start a new conversation with a stretch of another's checkpoints, ready to run on from the last."""
-        await self._run(
+        await self._database.query(
             """INSERT INTO checkpoints SELECT ?2, checkpoint_ns, checkpoint_id, parent_checkpoint_id, type,
             checkpoint, metadata FROM checkpoints WHERE thread_id = ?1 AND checkpoint_id BETWEEN ?3 AND ?4""",
             *(source, target, first_id, last_id),
         )
         # The writes of a step that is to run again are left behind, or LangGraph would take it as done.
-        await self._run(
+        await self._database.query(
             f"""INSERT INTO writes (thread_id, {WRITE_COLUMNS}) SELECT ?2, {WRITE_COLUMNS} FROM writes
             WHERE thread_id = ?1
             AND checkpoint_id IN (SELECT parent_checkpoint_id FROM checkpoints WHERE thread_id = ?2)""",
@@ -125,20 +127,20 @@ class Checkpoints(BatchingSaver):
 
     async def _prepare(self) -> None:
         # NORMAL survives a killed process. What a power cut could lose is still in the transcript.
-        await self._run("PRAGMA synchronous=NORMAL")
-        await self.batch.write_then(lambda _: self.setup())
-        await self._run(f"CREATE INDEX IF NOT EXISTS runs ON checkpoints (checkpoint_id) WHERE {STARTS_A_RUN}")
+        await self._database.query("PRAGMA synchronous=NORMAL")
+        await self._database.run(lambda _: self.setup())
+        await self._database.query(
+            f"CREATE INDEX IF NOT EXISTS runs ON checkpoints (checkpoint_id) WHERE {STARTS_A_RUN}"
+        )
         await self._keep_ids_in_order()
         await self.prune_old_runs()
 
     async def _keep_ids_in_order(self) -> None:
         """The latest checkpoint is the one whose id has the latest time, so a clock put back would hide new ones."""
-        if latest := (await self._run("SELECT max(checkpoint_id) FROM checkpoints"))[0][0]:
+        if latest := (await self._database.query("SELECT max(checkpoint_id) FROM checkpoints"))[0][0]:
             ids._last_v6_timestamp = max(ids._last_v6_timestamp or 0, ids.UUID(latest).time)  # type: ignore[assignment]
 
     async def _delete(self, condition: str, value: str) -> None:
+        await self.write_held()
         for table in TABLES:
-            await self._run(f"DELETE FROM {table} AS old WHERE {condition}", value)
-
-    async def _run(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        return await self.batch.write_then(lambda connection: connection.execute(sql, values).fetchall())
+            await self._database.query(f"DELETE FROM {table} AS old WHERE {condition}", value)

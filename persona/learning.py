@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 
-ASIDE = "Set any conversation above aside. What follows is another task, which uses no tool."
 INSTRUCTIONS = """\
 Answer in JSON. There are three kinds of question.
 

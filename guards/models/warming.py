@@ -20,6 +20,7 @@ from guards.models.ollama import Installed, Ollama, canonical
 
 WATCH_SECONDS = 8.0
 JOB = "warm the prompt cache"
+ASIDE = "Set any conversation above aside. What follows is another task, which uses no tool."
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,12 @@ class Warmer:
         self, backbone: GuardedModel, question: Messages, in_view: Iterable[str], **options: Any
     ) -> BaseMessage:
         """After the cached prompt, which a question on its own would replace, as far as its labels are `in_view`."""
-        if not self._expected:
+        has_examples = any(each.type == "ai" for each in question)
+        if not self._expected or (has_examples and backbone.deployment.is_weak):  # It can follow only one set.
             return await backbone.ainvoke(question, **options)
         prefix, allowed, shown = await self._expected(backbone), set(in_view), Messages()
-        room = backbone.deployment.context_tokens * SHARE_FOR_MESSAGES - size(*question)
+        aside = [human(ASIDE)] * has_examples + question
+        room = backbone.deployment.context_tokens * SHARE_FOR_MESSAGES - size(*aside)
         for _, group in groupby(prefix.messages, key=lambda each: record_of(each).get("group")):
             if (room := room - size(*(turn := list(group)))) < 0 or not labels_of(*turn) <= allowed:
                 break
@@ -78,7 +81,7 @@ class Warmer:
             human(each.text, Part.REQUEST, labels_of(each))
             if each.type == "system"
             else with_record(each, part=Part.REQUEST.value)
-            for each in question
+            for each in aside
         )
         return await prefix.model.ainvoke([*shown, *asked], **options)
 

@@ -61,6 +61,8 @@ class DocumentIndex(DocumentStore):
             return pool, weighted_word_scores([wanted & each.stems for each in pool], rarity, total)
 
         pool, by_words = await self._run(gather)
+        if not pool:
+            return []
         scores = {each.number: WORDS_WEIGHT * score for each, score in zip(pool, by_words, strict=True)}
         if vector is not None and scale:
             await self._embed_now(sorted(pool, key=lambda each: -scores[each.number])[:EMBEDDED_AT_ONCE])

@@ -32,6 +32,8 @@ from tools.steering import read_result
 from tools.tool import Result
 
 RESULT_TOKENS, OWNERS_RESULT_TOKENS, PROBLEM_TOKENS = 1500, 20_000, 300
+CHECK_AGAIN: Update = {"ready": True}
+"""After `act`, a call that is still ready goes back to `check`, which finds out why it didn't run."""
 CHANGED_MEANWHILE = "The files changed while I waited, so none of that was done."
 NEEDS_THE_TOKEN = "Confirming needs the token. Answer in `jarvis console`, or send the Authorization header."
 ENDINGS: dict[Stage, tuple[Outcome, str]] = {
@@ -127,13 +129,13 @@ class ActionSteps:
             try:
                 prepared = await self.executor.judge(state["calls"][0], state)
             except JarvisError:
-                return {}
+                return CHECK_AGAIN
             if prepared.plan.slow:
                 await holding.aclose()
             started.append(prepared.context)
             result = await self.executor.perform(prepared)
         if result is None:
-            return {}
+            return CHECK_AGAIN
         changed = prepared.risk not in (Risk.READ, Risk.FETCH)
         update = self._concluded(state, "done" if result.ok else "failed", result, ran=True, changed=changed)
         read = result.tokens + tokens.count(update["actions"][-1]["result"])

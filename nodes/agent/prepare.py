@@ -20,7 +20,7 @@ from nodes.agent.excerpts import MOST_EXCERPTS, as_passage
 from nodes.agent.place import guides, whereabouts
 from nodes.agent.toolset import Toolset
 from nodes.reply import ReplyBuffer
-from nodes.routing.words import excerpt
+from nodes.routing.words import head_and_tail
 from nodes.state import Passage, State, Update
 from persona import prompts
 from persona.agents import DEFAULT_AGENT, Agent
@@ -74,7 +74,7 @@ class PrepareStep:
 
     async def _about_files(self, state: State, scope: Scope) -> list[Passage]:
         """A weak model guesses at what it isn't shown, so it is shown more, whatever the route."""
-        route, request = state["route"], excerpt(state["messages"][-1].text)
+        route, request = state["route"], head_and_tail(state["messages"][-1].text)
         guard, may_read = scope.guard, bool(scope.roots)
         is_weak = await self.registry.is_weak(ModelRequest(self.agent.role, route["complexity_score"]))
         known = await asyncio.to_thread(survey, guard)
@@ -113,7 +113,7 @@ def _leading(ranked: Sequence[Hit], least: float) -> list[Hit]:
 
 def _message_before(state: State) -> str:
     said = [text for text in map(window.owners_words, state["messages"][:-1]) if text]
-    return excerpt(said[-1]) if said else ""
+    return head_and_tail(said[-1]) if said else ""
 
 
 def _map_of(known: Survey, first: Sequence[Path], guard: PathGuard) -> str:

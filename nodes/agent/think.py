@@ -21,9 +21,9 @@ from memory.conversations.transcript import Transcript
 from nodes.agent import claims
 from nodes.agent.calls import new_call, without_repeats
 from nodes.agent.condensing import condensed
-from nodes.agent.excerpts import ExcerptReader
 from nodes.agent.prompt import guidance, model_request, prompt_for, with_tool_rules
 from nodes.agent.toolset import Toolset
+from nodes.agent.weak.excerpts import ExcerptReader
 from nodes.agent.weak.model import StructuredToolsModel
 from nodes.agent.weak.prompt import choice_of
 from nodes.budget import limit_reached, spent

@@ -11,7 +11,7 @@ from guards.models.embedding import Embedder
 from memory.indexes.relevance import Gauge, word_scores
 from memory.words import stems
 from nodes.routing.vectors import VectorCache
-from nodes.routing.words import excerpt
+from nodes.routing.words import head_and_tail
 from tools.mcp.remote import words_in
 from tools.tool import Tool
 
@@ -27,7 +27,7 @@ class ToolRanker:
         """Best first. Chance gives about 0, and a good fit about 1."""
         if not tools:
             return {}
-        nearness, wanted = await self._nearness(query := excerpt(query)), stems(query)
+        nearness, wanted = await self._nearness(query := head_and_tail(query)), stems(query)
         by_words = await asyncio.to_thread(lambda: word_scores(wanted, [_stems_of(_in_words(each)) for each in tools]))
         scores = {
             tool.name: nearness.get(tool.name, 0)

@@ -11,7 +11,7 @@ from guards.labels import Label
 from nodes import window
 from nodes.agent.calls import new_call
 from nodes.assistant import clock
-from nodes.assistant.commands import find_command
+from nodes.assistant.command_table import find_command
 from nodes.events import emit
 from nodes.state import State, Update
 from persona.core import Persona

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from uuid import uuid4
 
 from langchain_core.messages import AnyMessage, HumanMessage
@@ -40,8 +40,7 @@ class Request:
     @classmethod
     def from_window(cls, message: AnyMessage) -> "Request":
         record = record_of(message)
-        names = ("agent", "channel", "context", "mode", "labels", "picture", "cwd", "model", "style")
-        options = {name: record[name] for name in names if name in record}
+        options = {each.name: record[each.name] for each in fields(cls) if each.name in record.keys() - {"text"}}
         return cls(message.text if isinstance(message, HumanMessage) else "", **options)
 
     def to_window(self) -> AnyMessage:

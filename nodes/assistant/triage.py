@@ -13,7 +13,7 @@ from guards.models import tokens
 from guards.models.messages import human
 from guards.models.registry import Registry
 from memory.conversations.transcript import Transcript
-from nodes.assistant.commands import find_command
+from nodes.assistant.command_table import find_command
 from persona import judging
 from persona.agents import Agent
 from vision.suggestions import Suggestions

@@ -14,7 +14,7 @@ from memory.facts.reconcile import Outcome, Verdict
 from memory.store import Memory
 from memory.wording import glimpse
 from memory.words import words_of
-from nodes.assistant.commands import find_command
+from nodes.assistant.command_table import find_command
 from nodes.distill.claims import as_read, own_words
 from nodes.distill.reader import FactReader, Statement
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, RootModel
 
 from guards.labels import Label
 from guards.models.calls import ModelRequest
-from guards.models.messages import by_example, human
+from guards.models.messages import by_example
 from guards.models.registry import Registry, Shape
 from memory.facts.fact import AREAS, OWNER
 from memory.facts.reconcile import Verdict
@@ -105,7 +105,5 @@ class FactReader:
     async def _ask(self, question: str, shape: type[Shape], max_tokens: int) -> Shape:
         instructions = learning.INSTRUCTIONS.format(areas=", ".join(AREAS))
         prompt = by_example(f"{self.agent.brief} {instructions}", learning.EXAMPLES, question)
-        if await self.is_weak():  # It can follow only one set of examples.
-            return await self.registry.decide(prompt, shape, max_tokens)
         # A fact is marked as memory, so it may draw on nothing else that is private, untrusted or not to be learned.
-        return await self.registry.decide([human(learning.ASIDE), *prompt], shape, max_tokens, in_view=[Label.MEMORY])
+        return await self.registry.decide(prompt, shape, max_tokens, in_view=[Label.MEMORY])

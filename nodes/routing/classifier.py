@@ -9,7 +9,7 @@ from guards.errors import ModelError
 from guards.models.embedding import Embedder
 from nodes.routing.model import ONE_AGENT_MAX, ExampleModel, Reading, needs_team
 from nodes.routing.vectors import VectorCache, embed_checked
-from nodes.routing.words import excerpt
+from nodes.routing.words import head_and_tail
 from persona.agents import DEFAULT_AGENT, Agent
 from persona.examples import FOLLOW_UP, Topic, load_examples
 from persona.responses import ResponseType
@@ -58,7 +58,7 @@ class Classifier:
                 return
             self._full_model = None
             examples = await asyncio.to_thread(load_examples, self._agents)
-            vectors = await self._cache.vectors([excerpt(example.text) for example in examples], identity)
+            vectors = await self._cache.vectors([head_and_tail(example.text) for example in examples], identity)
             self._full_model = await asyncio.to_thread(ExampleModel, examples, vectors)
             self._identity = identity
 
@@ -77,7 +77,7 @@ class Classifier:
         if not self._full_model:
             await self.prepare()
         model = self._full_model
-        (vector,) = await embed_checked(self._embedder, [excerpt(text) or "?"])
+        (vector,) = await embed_checked(self._embedder, [head_and_tail(text) or "?"])
         if not model or len(vector) != model.dimensions:
             self._full_model = None
             self._cache.discard()

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from guards.models.embedding import Vectors
 from nodes.routing.similarity import Meaning, Wording
-from nodes.routing.words import excerpt
+from nodes.routing.words import head_and_tail
 from persona.examples import Example, Topic
 
 Rows = NDArray[np.intp]
@@ -72,7 +72,7 @@ def _fit_wording(texts: tuple[str, ...], labels: tuple[int, ...]) -> tuple[Wordi
 
 
 def _is_latin(text: str) -> bool:
-    letters = [letter for letter in excerpt(text) if letter.isalpha()]
+    letters = [letter for letter in head_and_tail(text) if letter.isalpha()]
     return 2 * sum("LATIN" in unicodedata.name(letter, "") for letter in letters) >= len(letters)
 
 

@@ -15,11 +15,11 @@ from guards.models.messages import Part, human
 from guards.models.registry import Registry
 from nodes.action.naming import occurs_in
 from nodes.assistant import clock
-from nodes.assistant.commands import find_command
+from nodes.assistant.command_table import find_command
 from nodes.assistant.request import Request
 from nodes.routing.classifier import ONE_AGENT_MAX, Classifier, Guess
 from nodes.routing.settings import RoutingSettings
-from nodes.routing.words import excerpt
+from nodes.routing.words import head_and_tail
 from nodes.state import Route
 from persona import prompts
 from persona.agents import DEFAULT_AGENT, Agent
@@ -80,7 +80,7 @@ class Router:
     async def _keeper(self, text: str, guess: Guess) -> str | None:
         await self.mcp.refresh()
         for name, link in self.mcp.links.items():
-            if link.server.agents and occurs_in(name, excerpt(text)):
+            if link.server.agents and occurs_in(name, head_and_tail(text)):
                 return guess.agent if guess.agent in link.server.agents else link.server.agents[0]
         return None
 

@@ -13,6 +13,7 @@ import numpy as np
 from guards.errors import ModelError
 from guards.files import write_private
 from guards.models.embedding import Embedder, Vectors
+from memory.indexes.vector_file import are_usable
 
 FORMAT_VERSION = 1
 BATCH_SIZE = 64
@@ -22,8 +23,7 @@ log = logging.getLogger(__name__)
 
 async def embed_checked(embedder: Embedder, texts: Sequence[str]) -> Vectors:
     vectors = np.asarray(await embedder.embed(texts), dtype=np.float32)
-    # No part of a unit vector is much over 1, and NaN fails the comparison too.
-    if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not (abs(vectors) < 2).all():
+    if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not are_usable(vectors):
         raise ModelError("The embedding model returned unusable vectors. Check MODEL_EMBEDDING.")
     return vectors
 

@@ -12,8 +12,8 @@ WORD = re.compile(r"[\w\u0900-\u0963\u0966-\u097f]+")
 VARIANTS = str.maketrans({"\u093c": None, "\u200c": None, "\u200d": None, "\u0901": "\u0902"})
 
 
-def excerpt(text: str) -> str:
-    """The start and the end. What is asked is there; the middle of a long request is pasted material."""
+def head_and_tail(text: str) -> str:
+    """What is asked is there; the middle of a long request is pasted material."""
     text = text.strip()
     if len(text) > HEAD_CHARS + TAIL_CHARS:
         text = f"{text[:HEAD_CHARS]}\n{text[-TAIL_CHARS:]}"
@@ -21,6 +21,6 @@ def excerpt(text: str) -> str:
 
 
 def tokenise(text: str) -> list[str]:
-    """The excerpt's words in one spelling, with every number alike."""
-    folded = unicodedata.normalize("NFKC", excerpt(text)).casefold().translate(VARIANTS)
-    return WORD.findall(re.sub(r"\d+", "0", excerpt(folded)))  # Folding can lengthen it.
+    """The words of its head and tail, in one spelling, with every number alike."""
+    folded = unicodedata.normalize("NFKC", head_and_tail(text)).casefold().translate(VARIANTS)
+    return WORD.findall(re.sub(r"\d+", "0", head_and_tail(folded)))  # Folding can lengthen it.

@@ -11,7 +11,6 @@ from typing_extensions import TypedDict
 
 from guards.labels import Label
 from guards.models import tokens
-from guards.models.calls import ModelRequest
 from guards.models.messages import by_example
 from guards.models.registry import Registry
 from nodes.state import Update
@@ -82,5 +81,4 @@ class WatchSteps:
     async def _shows_a_failure(self, trouble: Trouble) -> bool:
         examples = {text: json.dumps({"kind": kind}) for text, kind in judging.FAILURES.items()}
         prompt = by_example(self.agent.brief, examples, tokens.clip(trouble.excerpt, JUDGED_TOKENS))
-        in_view = None if await self.registry.is_weak(ModelRequest()) else Label  # It follows one set of examples.
-        return (await self.registry.decide(prompt, Verdict, VERDICT_TOKENS, in_view=in_view)).kind == "failure"
+        return (await self.registry.decide(prompt, Verdict, VERDICT_TOKENS, in_view=Label)).kind == "failure"

@@ -71,7 +71,7 @@ def converse(client: Client, **body: Any) -> Reply:
         for kind, data in events:
             if kind == "notice":
                 display.notice(data["text"])
-            elif kind == "action" and is_terminal() and data["tool"] != "find_tools":
+            elif kind == "action" and is_terminal() and (data["tool"], data["outcome"]) != ("find_tools", "done"):
                 display.notice(_action_line(data), quiet=True)
             elif kind == "action" and _is_a_failed_command(data):
                 display.notice(_action_line(data))

@@ -30,13 +30,13 @@ from memory.documents.index import DocumentIndex
 from memory.store import Memory
 from nodes.action.executor import ToolExecutor
 from nodes.action.steps import ActionSteps
-from nodes.agent.excerpts import ExcerptReader
 from nodes.agent.prepare import PrepareStep
 from nodes.agent.screen import ScreenThinkStep
 from nodes.agent.think import ThinkStep
 from nodes.agent.tool_ranking import ToolRanker
 from nodes.agent.toolset import Toolset
 from nodes.agent.warming import PromptCache
+from nodes.agent.weak.excerpts import ExcerptReader
 from nodes.assistant.command import CommandStep
 from nodes.assistant.file_sources import FileSources
 from nodes.assistant.recall import RecallStep
@@ -247,15 +247,19 @@ class Jarvis:
         agents, executor, persona, registry, now = self.agents, self.executor, self.persona, self.registry, self.now
         transcript, lead = self.stores.transcript, agents[TEAM_LEAD]
         members = {name: agent for name, agent in agents.items() if agent.routed or agent is lead}
-        routing = self.stores.approvals, self.memory.progress, self.screen.suggestions, self.services.tone
+        approvals, suggestions, tone = self.stores.approvals, self.screen.suggestions, self.services.tone
         reader = ExcerptReader(executor.load_guard, self.library)
-        preparing = self.toolset, self.library, registry, executor.load_guard, self.settings.web.place
         review = ReviewStep(agents, executor.tools, self.toolset.off, FileSources(self.library, executor.load_guard))
         steps = Steps(
-            route=RouteStep(self.router, transcript, *routing, now),
+            route=RouteStep(self.router, transcript, approvals, self.memory.progress, suggestions, tone, now),
             command=CommandStep(persona, self.status, now),
             recall=RecallStep(self.settings.memory, self.memory, self.summarizer),
-            prepare={name: PrepareStep(agent, *preparing) for name, agent in agents.items()},
+            prepare={
+                name: PrepareStep(
+                    agent, self.toolset, self.library, registry, executor.load_guard, self.settings.web.place
+                )
+                for name, agent in agents.items()
+            },
             think={name: self._think_step(agent, reader) for name, agent in agents.items()},
             action=ActionSteps(executor, transcript, now),
             team=TeamSteps(

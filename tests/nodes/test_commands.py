@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodes.assistant.clock import CLOCK_COMMANDS
-from nodes.assistant.commands import TABLE, WITH_TEXT, find_command
+from nodes.assistant.command_table import TABLE, WITH_TEXT, find_command
 from tools.toolbox import built_in_tools
 
 SAID = {

@@ -24,9 +24,9 @@ from guards.sandbox.words import check_command
 from memory.importing.reading import read_import
 from memory.wiki import page as wiki_page
 from nodes.action.naming import is_named, occurs_in
-from nodes.assistant.commands import find_command
+from nodes.assistant.command_table import find_command
 from nodes.distill.claims import is_supported
-from nodes.routing.words import excerpt, tokenise
+from nodes.routing.words import head_and_tail, tokenise
 from persona.agents import load_agents
 from studio.config.home import Home
 from studio.config.settings import load_settings
@@ -42,7 +42,7 @@ NOW, TOOLS = datetime(2027, 3, 15, 9, 30, tzinfo=UTC), built_in_tools()
 SLOWEST_SECONDS, MEMORY_CAP = 2, 1500 * 1024**2
 PARSERS = {
     "command": find_command,
-    "routing": lambda text: tokenise(excerpt(text)),
+    "routing": lambda text: tokenise(head_and_tail(text)),
     "naming": lambda text: (occurs_in("a.txt", text), is_named(TOOLS["delete_file"], {"path": text[:200]}, text)),
     "when": lambda text: when.resolve(text, NOW),
     "recurrence": lambda text: recurrence.rule_for(text, NOW),

@@ -8,8 +8,8 @@ from langchain_core.messages import BaseMessage
 from guards.models.fitting import size
 from guards.models.messages import Part, part_of
 from nodes.action.naming import occurs_in
-from nodes.agent.excerpts import (
-    MOST_EXCERPTS,
+from nodes.agent.excerpts import MOST_EXCERPTS
+from nodes.agent.weak.excerpts import (
     ExcerptReader,
     excerpts_in,
     has_headings,

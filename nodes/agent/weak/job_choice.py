@@ -9,8 +9,9 @@ from langchain_core.messages import BaseMessage, ToolMessage
 
 from guards.models.messages import Part, part_of
 from nodes.action.naming import occurs_in, share_a_word
-from nodes.agent.excerpts import MOST_EXCERPTS, ExcerptReader, excerpts_in, is_whole
+from nodes.agent.excerpts import MOST_EXCERPTS
 from nodes.agent.weak import matching
+from nodes.agent.weak.excerpts import ExcerptReader, excerpts_in, is_whole
 from nodes.agent.weak.intent import ALL_FILES, FILE_CHANGERS, Intent
 from nodes.agent.weak.prompt import object_of, split_history
 from persona import structured

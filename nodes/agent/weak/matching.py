@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from guards.errors import JarvisError
 from guards.models.messages import human
 from memory.words import stems
-from nodes.agent.excerpts import ExcerptReader, excerpts_in
+from nodes.agent.weak.excerpts import ExcerptReader, excerpts_in
 from nodes.agent.weak.prompt import Ask, Step, object_of
 from persona import structured
 from tools.files.csv_reading import Cell, read_table

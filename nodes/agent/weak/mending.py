@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from langchain_core.messages import BaseMessage
 
 from guards.models.messages import human
-from nodes.agent.excerpts import ExcerptReader, excerpts_in, lines_of
+from nodes.agent.weak.excerpts import ExcerptReader, excerpts_in, lines_of
 from nodes.agent.weak.narrowing import calls_in, results_in
 from nodes.agent.weak.prompt import Ask, Step, calling, object_of
 from persona import prompts, structured

@@ -24,9 +24,9 @@ from guards.models.text_calls import after_thinking, new_id
 from guards.risk import Risk
 from nodes.action.naming import is_named
 from nodes.agent.calls import COMMANDS
-from nodes.agent.excerpts import ExcerptReader, excerpts_in, respelt, without_excerpts
 from nodes.agent.weak import intent as intents
 from nodes.agent.weak.day_forms import form_step
+from nodes.agent.weak.excerpts import ExcerptReader, excerpts_in, respelt, without_excerpts
 from nodes.agent.weak.file_choice import with_files_for
 from nodes.agent.weak.intent import Intent
 from nodes.agent.weak.job_choice import choices_for, day_jobs_for, schema_of

@@ -12,7 +12,7 @@ from guards.models.messages import Part, part_of
 from guards.risk import Risk
 from nodes.action.naming import occurs_in
 from nodes.agent.calls import COMMANDS
-from nodes.agent.excerpts import excerpts_in, has_headings, is_whole, lines_of
+from nodes.agent.weak.excerpts import excerpts_in, has_headings, is_whole, lines_of
 from nodes.agent.weak.intent import ALL_FILES, Intent
 from nodes.agent.weak.prompt import MOST_CALLS, Function, is_common
 from persona import structured

@@ -9,7 +9,8 @@ from langchain_core.messages import BaseMessage
 
 from guards.models.messages import Part, part_of
 from nodes.action.naming import occurs_in
-from nodes.agent.excerpts import MOST_EXCERPTS, excerpts_in
+from nodes.agent.excerpts import MOST_EXCERPTS
+from nodes.agent.weak.excerpts import excerpts_in
 from nodes.agent.weak.intent import Intent
 from nodes.agent.weak.narrowing import Offer, results_in
 from nodes.agent.weak.prompt import MOST_CALLS, Function, calls_schema, is_common, lookup_schema, step_schema
