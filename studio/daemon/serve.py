@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import signal
 import socket
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 import uvicorn
 
 from guards.errors import Conflict, JarvisError
+from guards.heap import keep_the_heap_small
 from studio.config import extras
 from studio.config.home import Home
 from studio.config.settings import Settings, load_settings
@@ -47,8 +47,7 @@ def listen(port: int) -> socket.socket:
 
 def serve(home: Home, settings: Settings) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
-    # Or Linux fills the 60 MB that fitting the router has freed again, with huge pages. NumPy reads it on import.
-    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
+    keep_the_heap_small()
     if settings.mode == "online" and settings.online.project:
         with suppress(JarvisError):  # Local models then answer, with a notice.
             extras.require("online")
