@@ -64,7 +64,14 @@ class Ask:
     needs_triage: bool = False
 
 
-Command = Signal | Transcribe | Ask
+@dataclass(frozen=True)
+class Expect:
+    """It will be asked, if the pause lasts."""
+
+    text: str
+
+
+Command = Signal | Transcribe | Ask | Expect
 
 
 @dataclass
@@ -145,7 +152,7 @@ class Loop:
         if not self._utterance or self._utterance.number != number:
             return []
         self._utterance.text = text
-        return self._conclude(self._utterance)
+        return self._conclude(self._utterance) if self._is_over(self._utterance) else self._expect(self._utterance)
 
     def addressed(self) -> list[Command]:
         self._is_unsure = False
@@ -200,6 +207,13 @@ class Loop:
 
     def _is_over(self, utterance: Utterance) -> bool:
         return utterance.silence_ms >= self.settings.silence_ms or utterance.is_full
+
+    def _expect(self, utterance: Utterance) -> list[Command]:
+        """Only what is plainly for JARVIS."""
+        request = phrases.after_wake_word(text := (utterance.text or "").strip(), self.settings.wake_word)
+        if request is None and utterance.cause in (Cause.WAKE, Cause.INVITED):
+            request = text
+        return [Expect(request)] if request and not self._reply else []
 
     def _conclude(self, utterance: Utterance) -> list[Command]:
         if utterance.text is None or not self._is_over(utterance):

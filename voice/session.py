@@ -17,7 +17,7 @@ from voice.audio import FRAME_MS, Frame, chime
 from voice.devices import PERMISSION, DeviceError, Devices
 from voice.hearing.ears import Ears
 from voice.hearing.whisper import Whisper
-from voice.loop import Ask, Command, Loop, Signal, State, Transcribe
+from voice.loop import Ask, Command, Expect, Loop, Signal, State, Transcribe
 from voice.playback import Playback
 from voice.reply import Gateway, Mouth, aside, pieces_of
 from voice.settings import VoiceSettings
@@ -112,6 +112,11 @@ class Session:
                     if self._transcribing:
                         self._transcribing.cancel()
                     self._transcribing = self._transcriber.submit(self._transcribe, command)
+                case Expect():
+                    body = {"text": command.text, "thread_id": self._thread_id}
+                    threading.Thread(
+                        target=self._gateway.tell, args=("/voice/expect",), kwargs=body, daemon=True
+                    ).start()
                 case Ask():
                     self._speak(self._answer(command, self._thread_id), is_an_answer=True)
                 case Signal.PAUSE | Signal.RESUME:

@@ -21,6 +21,7 @@ class Lanes:
         self._must_rest = must_rest
         self._jobs: dict[str, Job] = {}
         self._running: asyncio.Task[None] | None = None
+        self._hurried: asyncio.Task[None] | None = None
         self._interactive = 0
         self._changed = asyncio.Event()
         self._in_background = ContextVar("in_background", default=False)
@@ -32,9 +33,7 @@ class Lanes:
             yield
             return
         self._interactive += 1
-        self._changed.set()
-        if self._running:
-            self._running.cancel()
+        self._give_way()
         try:
             yield
         finally:
@@ -51,9 +50,18 @@ class Lanes:
         """The job that is running gives way, and starts again afterwards."""
         self._jobs.pop(key, None)
         self._jobs = {key: job, **self._jobs}
-        self._changed.set()
-        if self._running:
-            self._running.cancel()
+        self._give_way()
+
+    def try_at_once(self, key: str, job: Job) -> None:
+        """Unless a request is using the models. It gives way as any job does, and is not started again."""
+
+        async def in_background() -> None:
+            self._in_background.set(True)
+            await _attempt(key, job)
+
+        if not self._interactive:
+            self._give_way()
+            self._hurried = asyncio.create_task(in_background())
 
     def has(self, key: str) -> bool:
         return key in self._jobs
@@ -66,10 +74,8 @@ class Lanes:
     async def stop(self) -> None:
         """Drop all background work, and wait for what is running to end."""
         self._jobs.clear()
-        self._changed.set()
-        if running := self._running:
-            running.cancel()
-            await asyncio.wait([running])
+        if running := self._give_way():
+            await asyncio.wait(running)
 
     async def serve(self) -> None:
         self._in_background.set(True)
@@ -85,6 +91,10 @@ class Lanes:
             if not running.cancelled() and self._jobs.get(key) is job:
                 del self._jobs[key]
                 await asyncio.to_thread(give_back_memory)
+
+    def _give_way(self) -> list[asyncio.Task[None]]:
+        self._changed.set()
+        return [task for task in (self._running, self._hurried) if task and task.cancel()]
 
     async def _wait_for_turn(self) -> None:
         while True:

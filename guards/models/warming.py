@@ -1,7 +1,7 @@
 """Keeping the backbone loaded, with the current conversation in its prompt cache."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
@@ -84,6 +84,11 @@ class Warmer:
             for each in aside
         )
         return await prefix.model.ainvoke([*shown, *asked], **options)
+
+    async def read(self, messages: Messages, tools: Sequence[dict[str, Any]]) -> None:
+        """The whole of a prompt that is about to be sent."""
+        if self.is_wanted and not (model := await self._ollama.find(self._backbone)).remote:
+            await self._guard(model).bind_tools(tools).ainvoke(messages, max_tokens=1)
 
     def displaced(self) -> None:
         self._may_warm_again = True

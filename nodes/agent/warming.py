@@ -12,11 +12,11 @@ from guards.models.messages import Part, human
 from guards.models.warming import Prefix, Warmer
 from nodes import window
 from nodes.agent.excerpts import as_message
-from nodes.agent.prompt import guidance, with_tool_rules
+from nodes.agent.prompt import guidance, prompt_for, with_tool_rules
 from nodes.agent.toolset import Toolset
 from nodes.agent.weak.model import StructuredToolsModel
 from nodes.state import Passage, State, Summary
-from persona.agents import DEFAULT_AGENT, EVERYDAY_TOOLS
+from persona.agents import DEFAULT_AGENT, EVERYDAY_TOOLS, Agent
 from persona.core import Persona
 
 
@@ -34,6 +34,11 @@ class PromptCache:
             agent = self.toolset.agents[DEFAULT_AGENT]
         told = [guidance(agent, state, self.now())]
         self.expect(state.get("summary"), messages, agent.name, state.get("passages", ()), told)
+
+    async def read(self, agent: Agent, state: State) -> None:
+        opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
+        prompt = prompt_for(state, opening, guidance(agent, state, self.now()))
+        await self.warmer.read(prompt, self.toolset.shown(agent, state))
 
     def expect(
         self,

@@ -1,9 +1,13 @@
 """The step that readies what an agent will know: the relevant facts, a window that fits, and a summary of the rest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from langchain_core.messages import AnyMessage
 
 from guards import labels
 from guards.labels import Label
+from memory.facts.fact import Fact
 from memory.schedules.routines import ROUTINE
 from memory.settings import MemorySettings
 from memory.store import Memory
@@ -29,6 +33,15 @@ class RecallStep:
         folded = await self._folded(state, reply)
         return reply.update() | folded | {"recalled": recalled}
 
+    async def likely(self, text: str) -> list[Recollection]:
+        """What would be recalled, with no note that it was."""
+        limit = self.settings.recalled_facts
+        return list(map(_recollection, (await self.memory.facts_for(text, limit)).facts)) if limit else []
+
+    def will_fold(self, earlier: Sequence[AnyMessage]) -> bool:
+        is_full = len(earlier) > 2 and self.summarizer.fullness(earlier) > 1
+        return is_full or bool(self.summarizer.ready(current_thread(), earlier))
+
     async def _facts(self, state: State, reply: ReplyBuffer) -> list[Recollection]:
         if not self.settings.recalled_facts:
             return []
@@ -42,16 +55,18 @@ class RecallStep:
             reply.notice(question_about(*doubt))
         if found.facts:
             await self.memory.ledger.note_use([*found.facts, *doubt], str(request.id))
-        return [
-            Recollection(text=dated(fact), labels=labels.merge([Label.MEMORY], fact.labels)) for fact in found.facts
-        ]
+        return list(map(_recollection, found.facts))
 
     async def _folded(self, state: State, reply: ReplyBuffer) -> Update:
         earlier = state["messages"][:-1]
         if fold := self.summarizer.ready(current_thread(), earlier):
             return fold.update()
-        if len(earlier) <= 2 or self.summarizer.fullness(earlier) <= 1:
+        if not self.will_fold(earlier):
             return {}
         reply.notice("This conversation is long, so I am summarizing its older turns.")
         fold = await self.summarizer.fold(state.get("summary"), earlier)
         return fold.update() if fold else {}
+
+
+def _recollection(fact: Fact) -> Recollection:
+    return Recollection(text=dated(fact), labels=labels.merge([Label.MEMORY], fact.labels))

@@ -68,18 +68,25 @@ class RouteStep:
             return _going_on(state, job)
         if await self.approvals.cancel(thread_id):
             reply.notice(SUPERSEDED)
-        if answer in ("no", "later"):
-            route, words_only = declining(snoozes=answer == "later"), False
-        else:
-            route, words_only = await self.router.route(request, state.get("route"))
-        route["team"] = self.router.is_for_a_team(route["agent"], route["complexity_score"])
-        route["mood"] = self.tone.mood([*filter(None, map(window.owners_words, earlier)), request.text], self.now())
+        route, words_only = await self.decide(request, state.get("route"), earlier, answer)
         if words_only:
             reply.notice(WORDS_ONLY, once=True)
         if marks := self._more_labels(route, earlier):
             said = replace(said, labels=labels.merge(said.labels, marks))
             await self.transcript.add(thread_id, [*_pasted(request, said), said])
         return self._update(earlier, request, said, route) | reply.update()
+
+    async def decide(
+        self, request: Request, previous: Route | None, earlier: list[AnyMessage], answer_to_offer: str | None = None
+    ) -> tuple[Route, bool]:
+        """The route, and whether it was found by words alone."""
+        if answer_to_offer in ("no", "later"):
+            route, words_only = declining(snoozes=answer_to_offer == "later"), False
+        else:
+            route, words_only = await self.router.route(request, previous)
+        route["team"] = self.router.is_for_a_team(route["agent"], route["complexity_score"])
+        route["mood"] = self.tone.mood([*filter(None, map(window.owners_words, earlier)), request.text], self.now())
+        return route, words_only
 
     def _more_labels(self, route: Route, earlier: list[AnyMessage]) -> list[str]:
         """A request that leans on a private turn is private too."""

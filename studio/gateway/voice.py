@@ -11,7 +11,7 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from nodes.assistant.request import MAX_MESSAGE_CHARACTERS
+from nodes.assistant.request import MAX_MESSAGE_CHARACTERS, Request
 from nodes.assistant.triage import Verdict
 from studio.desktop.presence import Microphone
 from studio.gateway.bodies import Body, Encoded, Text, ThreadId
@@ -24,7 +24,7 @@ class InThread(Body):
     thread_id: ThreadId
 
 
-class TriageBody(InThread):
+class HeardBody(InThread):
     text: Annotated[Text, Field(max_length=5000)]
 
 
@@ -76,9 +76,17 @@ async def speak(body: SpeakBody, jarvis: Running) -> StreamingResponse:
 
 
 @routes.post("/triage")
-async def triage(body: TriageBody, jarvis: Running) -> Verdict:
+async def triage(body: HeardBody, jarvis: Running) -> Verdict:
     """Whether speech without the wake word was meant for JARVIS."""
     return await jarvis.triage.judge(body.text, body.thread_id)
+
+
+@routes.post("/expect", status_code=202)
+async def expect(body: HeardBody, jarvis: Running) -> dict[str, str]:
+    """A request that will follow unless the speaker goes on. The backbone may read it now; nothing is kept."""
+    request = Request(body.text, channel="voice", mode="offline").checked(jarvis.agents)
+    jarvis.read_ahead.start(body.thread_id, request)
+    return {"expected": request.text}
 
 
 @routes.post("/interrupt")

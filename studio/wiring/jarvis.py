@@ -13,6 +13,7 @@ from graph.conversations import Conversations
 from graph.distillation import build_distillation
 from graph.erasure import Eraser
 from graph.interruption import Interrupter
+from graph.read_ahead import ReadAhead, build_read_ahead
 from graph.replay import Replay
 from graph.runner import Runner
 from graph.schedule import Schedule
@@ -39,6 +40,7 @@ from nodes.agent.warming import PromptCache
 from nodes.agent.weak.excerpts import ExcerptReader
 from nodes.assistant.command import CommandStep
 from nodes.assistant.file_sources import FileSources
+from nodes.assistant.read_ahead import ReadAheadStep
 from nodes.assistant.recall import RecallStep
 from nodes.assistant.record import RecordStep
 from nodes.assistant.review import ReviewStep
@@ -247,19 +249,13 @@ class Jarvis:
         agents, executor, persona, registry, now = self.agents, self.executor, self.persona, self.registry, self.now
         transcript, lead = self.stores.transcript, agents[TEAM_LEAD]
         members = {name: agent for name, agent in agents.items() if agent.routed or agent is lead}
-        approvals, suggestions, tone = self.stores.approvals, self.screen.suggestions, self.services.tone
         reader = ExcerptReader(executor.load_guard, self.library)
         review = ReviewStep(agents, executor.tools, self.toolset.off, FileSources(self.library, executor.load_guard))
         steps = Steps(
-            route=RouteStep(self.router, transcript, approvals, self.memory.progress, suggestions, tone, now),
+            route=self._route_step,
             command=CommandStep(persona, self.status, now),
-            recall=RecallStep(self.settings.memory, self.memory, self.summarizer),
-            prepare={
-                name: PrepareStep(
-                    agent, self.toolset, self.library, registry, executor.load_guard, self.settings.web.place
-                )
-                for name, agent in agents.items()
-            },
+            recall=self._recall_step,
+            prepare=self._prepare_steps,
             think={name: self._think_step(agent, reader) for name, agent in agents.items()},
             action=ActionSteps(executor, transcript, now),
             team=TeamSteps(
@@ -271,6 +267,30 @@ class Jarvis:
             record=RecordStep(executor, self.prompt_cache, self.summarizer, self.memory, now),
         )
         return build_assistant(steps)
+
+    @cached_property
+    def read_ahead(self) -> ReadAhead:
+        step = ReadAheadStep(self._route_step, self._recall_step, self._prepare_steps, self.prompt_cache, self.registry)
+        return ReadAhead(build_read_ahead(step), self._saving_graph, self.registry.lanes)
+
+    @cached_property
+    def _route_step(self) -> RouteStep:
+        stores, progress, suggestions = self.stores, self.memory.progress, self.screen.suggestions
+        return RouteStep(
+            self.router, stores.transcript, stores.approvals, progress, suggestions, self.services.tone, self.now
+        )
+
+    @cached_property
+    def _recall_step(self) -> RecallStep:
+        return RecallStep(self.settings.memory, self.memory, self.summarizer)
+
+    @cached_property
+    def _prepare_steps(self) -> dict[str, PrepareStep]:
+        load_guard, place = self.executor.load_guard, self.settings.web.place
+        return {
+            name: PrepareStep(agent, self.toolset, self.library, self.registry, load_guard, place)
+            for name, agent in self.agents.items()
+        }
 
     def _think_step(self, agent: Agent, reader: ExcerptReader) -> ThinkStep:
         parts = agent, self.persona, self.registry, self.toolset, reader, self.stores.transcript, self.switch

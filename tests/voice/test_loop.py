@@ -4,14 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from voice.audio import FRAME_MS, Frame
-from voice.loop import Ask, Loop, Signal, State, Transcribe
+from voice.loop import Ask, Expect, Loop, Signal, State, Transcribe
 from voice.phrases import after_wake_word, is_farewell
 from voice.settings import VoiceSettings
 
 
 class Scene:
     def __init__(self):
-        self.loop, self.transcripts = Loop(VoiceSettings()), 0
+        self.loop, self.transcripts, self.expected = Loop(VoiceSettings()), 0, []
 
     def passes(self, milliseconds, speech=False, wake=0.0, text="", leaks=False):
         commands = []
@@ -19,7 +19,8 @@ class Scene:
             for command in self.loop.hear(Frame(np.zeros(1), speech, wake, leaks)):
                 self.transcripts += (asks := isinstance(command, Transcribe))
                 commands += self.loop.transcribed(command.number, text) if asks else [command]
-        return commands
+        self.expected += [each.text for each in commands if isinstance(each, Expect)]
+        return [each for each in commands if not isinstance(each, Expect)]
 
     def hears(self, text, wake=0.0):
         return self.passes(800, True, wake, text) + self.passes(700, text=text)
@@ -56,6 +57,15 @@ def test_a_request_in_the_same_breath_then_follow_ups_for_a_minute(scene):
     assert scene.loop.state is State.FOLLOW_UP
     scene.passes(2000)
     assert scene.loop.state is State.IDLE
+
+
+def test_only_what_is_plainly_a_request_is_passed_on_during_the_pause(scene):
+    scene.hears("Hey Travis, how are you?", 0.9)
+    assert scene.passes(800, True, 0.1) + scene.passes(300, text="Jarvis, tell me") == []
+    assert scene.hears("Jarvis, tell me a joke") == [Ask("tell me a joke")]
+    scene.answers()
+    scene.hears("shall we have tea?")
+    assert scene.expected == ["tell me", "tell me a joke"]
 
 
 def test_the_name_alone_chimes_and_waits_a_while(scene):

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from tests.rig.app import eventually, prompt_text, put, read_events
+from tests.rig.app import eventually, on_disk, prompt_text, put, read_events
 from tests.rig.servers import Say, call
 
 
@@ -43,6 +43,31 @@ async def test_judging_keeps_the_prompt_cache(start, ollama, models):
     assert "about the moon" in json.dumps(judging["messages"][:-1]) and "train" not in prompt_text(following)
     assert following["messages"][: len(judging["messages"]) - 1] == judging["messages"][:-1]
     assert following.get("tools", [])[:5] == judging.get("tools", [])[:5]
+
+
+async def test_an_expected_request_is_read_ahead_exactly_and_leaves_no_trace(app, ollama, home, machine, workspace):
+    machine.battery = True  # So that nothing else is read into the cache.
+    put(workspace, {"moon.md": "The moon is a quarter as wide as the Earth."})
+    await app.chat("remember that I like the moon")
+    await app.chat("hello", channel="voice")
+    await app.post("/voice/expect", thread_id="main", text="tell me a joke about zebras")
+    await eventually(lambda: ollama.warmings)
+    assert on_disk(home, "zebras") == []
+    await app.post("/voice/expect", thread_id="main", text=(text := "@receptionist how wide is the moon?"))
+    await eventually(lambda: len(ollama.warmings) == 2)
+    await app.chat(text, channel="voice", mode_override="offline")
+    read, sent = ollama.warmings[-1], ollama.answers[-1]
+    assert (read["messages"], read["tools"]) == (sent["messages"], sent["tools"])
+    assert "I like the moon" in sent["messages"][-1]["content"] and "a quarter" in prompt_text(sent)
+
+
+@pytest.mark.parametrize(("before", "expected"), [("go online", "tell me a joke"), ("what time is it", "undo")])
+async def test_nothing_is_read_ahead_for_a_command_or_past_an_open_question(app, ollama, machine, before, expected):
+    machine.battery = True
+    pending = (await app.chat(before))["pending"]
+    await app.post("/voice/expect", thread_id="main", text=expected)
+    await app.jarvis.registry.lanes._hurried
+    assert ollama.chats == [] and await app.jarvis.runner.pending() == pending
 
 
 async def test_what_follows_a_question_of_its_own_is_for_it(app, ollama):
