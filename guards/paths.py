@@ -54,13 +54,15 @@ class Places:
         texts = list(map(str, entries))
         paths = [_real(text) for text in texts if text.startswith(("/", "~"))]
         self.paths = [path for path in paths if "*" not in str(path)]
-        names = [(_glob if "*" in str(path) else re.escape)(folded(path)) for path in paths]
+        self._prefixes = tuple(f"{folded(path)}/" for path in self.paths)
+        names = [_glob(folded(path)) for path in paths if path not in self.paths]
         names += [f".*/{_glob(folded(text))}" for text in texts if not text.startswith(("/", "~"))]
         names += [f".*/(?!{TEMPLATES}(?:/|$)){_glob(name)}" for name in unless_a_template]
-        self._pattern = re.compile(f"(?:{'|'.join(names)})(?:/|$)", re.DOTALL)
+        self._pattern = re.compile(f"(?:{'|'.join(names)})(?:/|$)", re.DOTALL) if names else None
 
     def hold(self, path: Path | str) -> bool:
-        return bool(self._pattern.match(folded(path)))
+        name = folded(path)
+        return f"{name}/".startswith(self._prefixes) or bool(self._pattern and self._pattern.match(name))
 
 
 class PathGuard:

@@ -15,6 +15,7 @@ FRAGMENT_CHARS = 4
 FRAGMENT_WEIGHT = 0.5
 PAIR_WEIGHT = 0.6
 TINY = 1e-6
+NOWHERE = slice(0, 0)
 
 
 def _features(text: str) -> dict[str, float]:
@@ -53,15 +54,14 @@ class Wording:
         return math.log((self._size + 1) / (examples_with_it + 1)) + 1
 
     def likeness(self, text: str) -> Vectors:
-        total, squares = np.zeros(self._size, dtype=np.float32), TINY
-        for feature, weight in _features(text).items():
-            span = self._spans.get(feature, slice(0, 0))
-            weight *= self._rarity(span.stop - span.start)
-            squares += weight**2
-            if span.stop:
-                total[self._rows[span]] += weight * self._weights[span]
-        total /= math.sqrt(squares)
-        return total
+        features = _features(text)
+        spans = [self._spans.get(feature, NOWHERE) for feature in features]
+        counts = [span.stop - span.start for span in spans]
+        weights = [weight * self._rarity(count) for weight, count in zip(features.values(), counts, strict=True)]
+        rows = np.concatenate([self._rows[span] for span in (NOWHERE, *spans)])
+        theirs = np.concatenate([self._weights[span] for span in (NOWHERE, *spans)])
+        total = np.bincount(rows, theirs * np.repeat(weights, counts), self._size)
+        return (total / math.hypot(TINY, *weights)).astype(np.float32)
 
 
 class Meaning:

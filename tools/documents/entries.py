@@ -36,7 +36,7 @@ class Scope:
         return Places(self.policy.not_indexed)
 
     def excludes(self, path: Path | str) -> bool:
-        return not self.roots or (bool(self.policy.not_indexed) and self._excluded.hold(path))
+        return not self.roots or self._excluded.hold(path)
 
     def is_current(self, path: Path, stamp: str) -> bool:
         """Whether what was read of a file may still be shown."""
