@@ -42,7 +42,7 @@ class Desktop:
         self._private = {"HOME": str(self.folder), "LC_ALL": "C.UTF-8", "GSETTINGS_BACKEND": "memory"}
         try:
             self._start_bus("bus")
-            self.bus = Bus(self.variables["DBUS_SESSION_BUS_ADDRESS"])
+            self.bus = _connect(self.variables["DBUS_SESSION_BUS_ADDRESS"])
             self._start_up()
         except BaseException:
             self.__exit__()
@@ -110,7 +110,7 @@ class Desktop:
     def _start_tree(self):
         self._serve("org.a11y.Bus", "/usr/libexec/at-spi-bus-launcher", "--launch-immediately")
         self._tree_address = self.bus.call("org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress")
-        self._tree = Bus(self._tree_address)
+        self._tree = _connect(self._tree_address)
         self._serve(ROOT[0], "/usr/libexec/at-spi2-registryd", bus=self._tree)
 
     def _serve(self, name, *command, bus=None):
@@ -190,7 +190,7 @@ class Wayland(Desktop):
         return False
 
     def _answer_the_portals(self):
-        tree = Bus(self._tree_address)
+        tree = _connect(self._tree_address)
         while self._started:
             time.sleep(0.3)
             with suppress(BusError):
@@ -237,7 +237,7 @@ class Gnome(Wayland):
         }
         super()._start_up()
         self._serve("org.freedesktop.Notifications", "gjs", "/usr/share/gnome-shell/org.gnome.Shell.Notifications")
-        self._asking = Bus(self.variables["DBUS_SESSION_BUS_ADDRESS"]).connection
+        self._asking = _connect(self.variables["DBUS_SESSION_BUS_ADDRESS"]).connection
 
     def evaluate(self, script):
         opening = f"const panel = Main.extensionManager.lookup('{gnome.UUID}').stateObj;"
@@ -249,6 +249,16 @@ class Gnome(Wayland):
 
 def printing(text):
     return f"printf %s {shlex.quote(text)}"
+
+
+def _connect(address):
+    """A bus's socket exists before it listens, and on a busy machine its greeting can be late."""
+
+    def attempt():
+        with suppress(BusError):
+            return Bus(address)
+
+    return wait_until(attempt, 30)
 
 
 def _end(processes):
