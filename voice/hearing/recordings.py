@@ -10,7 +10,7 @@ from guards.errors import BadInput, TooLarge
 from voice.audio import FRAME_MS, FRAME_SAMPLES, HEARING_RATE, Frame, Samples
 from voice.hearing.ears import Ears
 from voice.hearing.whisper import Whisper
-from voice.loop import LONGEST_UTTERANCE_MS, Ask, Command, Loop, Transcribe
+from voice.loop import LONGEST_UTTERANCE_MS, Ask, Command, Expect, Loop, Transcribe
 from voice.settings import VoiceSettings
 
 LARGEST_BYTES = 200_000_000
@@ -72,7 +72,7 @@ def listen_to(samples: Samples, settings: VoiceSettings, whisper: Whisper) -> He
             frames.append(frame)
             was_asleep = loop.is_asleep
             for command in _step(loop, frame, whisper):
-                wakes += was_asleep
+                wakes += was_asleep and not isinstance(command, Expect)
                 if isinstance(command, Ask):
                     requests.append(command.text)
                     loop.reply_ended(answered=False)
