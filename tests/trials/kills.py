@@ -155,8 +155,8 @@ def test_kills(shell, ollama, dav, monkeypatch):
     assert [word for word in gone if files_with(shell.home, word)] == []
     assert client.post("/memory/query", query=owner.facts[0])["hits"][0]["text"].endswith(owner.facts[0])
     wait_until(owner.has_all_indexed, 300)
-    for word in owner.filed[::7]:
-        assert client.post("/documents/search", query=word)["hits"][0]["path"].endswith(f"{word}.md")
+    for word in owner.filed:  # Not always first, since the scripted embedder takes some words for one.
+        assert f"papers/{word}.md" in [each["path"] for each in client.post("/documents/search", query=word)["hits"]]
     events = Counter(re.search(r"SUMMARY:(\w+)", each.read_text())[1] for each in dav.folder.glob("*.ics"))
     assert max(events.values()) == 1 and set(owner.booked) <= set(events)
     log = client.get("/security/audit", limit=100_000)
