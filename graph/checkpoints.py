@@ -9,7 +9,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import ChannelVersions, Checkpoint, CheckpointMetadata
 from langgraph.checkpoint.base import id as ids
 
-from graph.saver import BatchingSaver
+from graph.saver import BatchingSaver, starts_a_run
 from graph.settings import HistorySettings
 from guards.database import Database
 
@@ -56,7 +56,7 @@ class Checkpoints(BatchingSaver):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         saved = await super().aput(config, checkpoint, metadata, new_versions)
-        if metadata.get("source") == "input" and not config["configurable"]["checkpoint_ns"]:
+        if starts_a_run(config, metadata):
             self._runs += 1
             if self._runs % PRUNE_EVERY_RUNS == 0:
                 await self.write_held()  # So that this run is counted.
@@ -95,8 +95,7 @@ class Checkpoints(BatchingSaver):
         await super().adelete_thread(thread_id)
 
     async def scrub(self) -> None:
-        await self._database.query("VACUUM")
-        await self._database.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        await self._database.scrub()
 
     async def threads_holding(self, test: Callable[[str], bool]) -> set[str]:
         """By the text in their packed state."""

@@ -9,7 +9,7 @@ from langgraph.checkpoint.base import CheckpointTuple
 
 from graph.activity import Activity
 from graph.checkpoints import Checkpoints
-from graph.saver import namespace_of, next_nodes
+from graph.saver import namespace_of, next_nodes, starts_a_run
 from guards.errors import BadInput, NotFound
 from memory.conversations.transcript import Transcript
 
@@ -82,7 +82,7 @@ class Replay:
         newest_first = [saved async for saved in self.checkpoints.alist({"configurable": {"thread_id": thread_id}})]
         runs: list[list[CheckpointTuple]] = []
         for saved in reversed(newest_first):
-            if not runs or (saved.metadata.get("source") == "input" and not namespace_of(saved.config)):
+            if not runs or starts_a_run(saved.config, saved.metadata):
                 runs.append([])
             runs[-1].append(saved)
         return runs

@@ -99,6 +99,10 @@ def next_nodes(checkpoint: Checkpoint) -> list[str]:
     return [each.removeprefix(NEXT_NODE) for each in checkpoint["channel_values"] if each.startswith(NEXT_NODE)]
 
 
+def starts_a_run(config: RunnableConfig, metadata: CheckpointMetadata) -> bool:
+    return metadata.get("source") == "input" and not namespace_of(config)
+
+
 def namespace_of(config: RunnableConfig) -> str:
     return str(config["configurable"].get("checkpoint_ns", ""))
 

@@ -1,5 +1,6 @@
 """Putting a request, and all that is known for it, into messages."""
 
+import asyncio
 from datetime import datetime
 
 from langchain_core.messages import BaseMessage
@@ -14,6 +15,7 @@ from nodes.agent.excerpts import as_message
 from nodes.state import State
 from persona import prompts
 from persona.agents import Agent
+from persona.core import Persona
 from persona.responses import ResponseType
 
 
@@ -28,9 +30,9 @@ def model_request(agent: Agent, state: State, usual_mode: Mode) -> ModelRequest:
     return ModelRequest(agent.role, score, online=mode == "online", spoken=spoken, model=model)
 
 
-def with_tool_rules(opening: list[BaseMessage]) -> list[BaseMessage]:
-    persona, *background = opening
-    return [persona, system(prompts.USING_TOOLS), *background]
+async def opening_with_tool_rules(persona: Persona) -> list[BaseMessage]:
+    character, *background = await asyncio.to_thread(persona.opening)
+    return [character, system(prompts.USING_TOOLS), *background]
 
 
 def guidance(agent: Agent, state: State, now: datetime) -> BaseMessage:

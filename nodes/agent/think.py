@@ -21,7 +21,7 @@ from memory.conversations.transcript import Transcript
 from nodes.agent import claims
 from nodes.agent.calls import new_call, without_repeats
 from nodes.agent.condensing import condensed
-from nodes.agent.prompt import guidance, model_request, prompt_for, with_tool_rules
+from nodes.agent.prompt import guidance, model_request, opening_with_tool_rules, prompt_for
 from nodes.agent.toolset import Toolset
 from nodes.agent.weak.excerpts import ExcerptReader
 from nodes.agent.weak.model import StructuredToolsModel
@@ -108,7 +108,7 @@ class ThinkStep:
         return kept | await self._decide(state, await self._prompt(state), tools, reply)
 
     async def _prompt(self, state: State) -> list[BaseMessage]:
-        opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
+        opening = await opening_with_tool_rules(self.persona)
         instructions = [guidance(self.agent, state, self.now())]
         instructions += [human(prompts.PRIVATE_PARTS)] * model_request(self.agent, state, self.switch.mode).online
         return prompt_for(state, opening, *instructions)

@@ -1,6 +1,5 @@
 """Telling the backbone, while it is idle, how the next prompt will begin."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +11,7 @@ from guards.models.messages import Part, human
 from guards.models.warming import Prefix, Warmer
 from nodes import window
 from nodes.agent.excerpts import as_message
-from nodes.agent.prompt import guidance, prompt_for, with_tool_rules
+from nodes.agent.prompt import guidance, opening_with_tool_rules, prompt_for
 from nodes.agent.toolset import Toolset
 from nodes.agent.weak.model import StructuredToolsModel
 from nodes.state import Passage, State, Summary
@@ -36,7 +35,7 @@ class PromptCache:
         self.expect(state.get("summary"), messages, agent.name, state.get("passages", ()), told)
 
     async def read(self, agent: Agent, state: State) -> None:
-        opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
+        opening = await opening_with_tool_rules(self.persona)
         prompt = prompt_for(state, opening, guidance(agent, state, self.now()))
         await self.warmer.read(prompt, self.toolset.shown(agent, state))
 
@@ -49,7 +48,7 @@ class PromptCache:
         told: Sequence[BaseMessage] = (),
     ) -> None:
         async def expected(backbone: GuardedModel) -> Prefix:
-            opening = with_tool_rules(await asyncio.to_thread(self.persona.opening))
+            opening = await opening_with_tool_rules(self.persona)
             settled, request = [*opening, *window.history(summary, messages)], human(".", Part.REQUEST)
             tools = self.toolset.shown(self.toolset.agents[agent], is_weak=backbone.deployment.is_weak)
             folders = [as_message(each) for each in passages if each["part"] == Part.FOLDER]

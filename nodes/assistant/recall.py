@@ -39,8 +39,10 @@ class RecallStep:
         return list(map(_recollection, (await self.memory.facts_for(text, limit)).facts)) if limit else []
 
     def will_fold(self, earlier: Sequence[AnyMessage]) -> bool:
-        is_full = len(earlier) > 2 and self.summarizer.fullness(earlier) > 1
-        return is_full or bool(self.summarizer.ready(current_thread(), earlier))
+        return bool(self.summarizer.ready(current_thread(), earlier)) or self._is_too_long(earlier)
+
+    def _is_too_long(self, earlier: Sequence[AnyMessage]) -> bool:
+        return len(earlier) > 2 and self.summarizer.fullness(earlier) > 1
 
     async def _facts(self, state: State, reply: ReplyBuffer) -> list[Recollection]:
         if not self.settings.recalled_facts:
@@ -61,7 +63,7 @@ class RecallStep:
         earlier = state["messages"][:-1]
         if fold := self.summarizer.ready(current_thread(), earlier):
             return fold.update()
-        if not self.will_fold(earlier):
+        if not self._is_too_long(earlier):
             return {}
         reply.notice("This conversation is long, so I am summarizing its older turns.")
         fold = await self.summarizer.fold(state.get("summary"), earlier)
