@@ -18,6 +18,7 @@ from guards import phrases
 from guards.approvals import Approvals
 from guards.control import Control
 from guards.errors import Conflict, NotFound
+from guards.models.lanes import Lanes
 from guards.models.settings import Mode
 from memory.schedules.routines import Routines
 from nodes.action import confirm
@@ -72,7 +73,9 @@ class Runner:
         control: Control,
         routines: Routines,
         activity: Activity,
+        lanes: Lanes,
     ) -> None:
+        self._lanes = lanes
         self._activity = activity
         self._routines = routines
         self._control = control
@@ -217,6 +220,7 @@ class Runner:
         stream = self._graph.astream(start, config, stream_mode=STREAMS, subgraphs=True, durability="sync")
         part: Any
         async with AsyncExitStack() as stack:
+            stack.enter_context(self._lanes.held())
             is_marked = False
             async for part in stream:
                 place, mode, data = part

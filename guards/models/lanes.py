@@ -22,7 +22,7 @@ class Lanes:
         self._jobs: dict[str, Job] = {}
         self._running: asyncio.Task[None] | None = None
         self._hurried: asyncio.Task[None] | None = None
-        self._interactive = 0
+        self._holds = 0
         self._changed = asyncio.Event()
         self._in_background = ContextVar("in_background", default=False)
 
@@ -32,12 +32,19 @@ class Lanes:
         if self._in_background.get():
             yield
             return
-        self._interactive += 1
         self._give_way()
+        with self.held():
+            yield
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Start no background work. Between the calls of one request, it would take the prompt cache from the next."""
+        self._holds += 1
+        self._changed.set()
         try:
             yield
         finally:
-            self._interactive -= 1
+            self._holds -= 1
             self._changed.set()
 
     def submit(self, key: str, job: Job) -> None:
@@ -53,13 +60,13 @@ class Lanes:
         self._give_way()
 
     def try_at_once(self, key: str, job: Job) -> None:
-        """Unless a request is using the models. It gives way as any job does, and is not started again."""
+        """Unless a request is under way. It gives way as any job does, and is not started again."""
 
         async def in_background() -> None:
             self._in_background.set(True)
             await _attempt(key, job)
 
-        if not self._interactive:
+        if not self._holds:
             self._give_way()
             self._hurried = asyncio.create_task(in_background())
 
@@ -99,7 +106,7 @@ class Lanes:
     async def _wait_for_turn(self) -> None:
         while True:
             self._changed.clear()
-            if self._interactive or not self._jobs:
+            if self._holds or not self._jobs:
                 await self._changed.wait()
                 continue
             await asyncio.sleep(QUIET_SECONDS)

@@ -57,7 +57,7 @@ class Warmer:
         self.displaced()
 
     def hold_off(self) -> None:
-        """Until the next `keep`. While a tool runs or the owner reads a preview, the cache should hold that request."""
+        """Until the next `keep`. While the owner reads a preview, the cache should hold that request."""
         self._is_held = True
 
     async def ask_aside(

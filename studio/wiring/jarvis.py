@@ -320,7 +320,7 @@ class Jarvis:
     def runner(self) -> Runner:
         stores, control = self.stores, self.screen.desk.control
         parts = stores.approvals, self.conversations, self.eraser, control, stores.routines, self.activity
-        return Runner(self._saving_graph, *parts)
+        return Runner(self._saving_graph, *parts, self.registry.lanes)
 
     @cached_property
     def unattended(self) -> Unattended:

@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from guards.models import warming
+from guards.models.messages import human
 from guards.models.ollama import canonical
 from persona.structured import intent, step
 from studio.config.home import Home
@@ -210,17 +211,41 @@ async def test_closing_the_client_cancels_generation_and_keeps_what_was_said(app
 
 
 async def test_the_owner_cancels_background_work_which_then_starts_again(quick_idle, app, ollama):
-    ollama.say(Say("slow", hold=threading.Event()), "For the owner.", "Done at last.")
-    results = []
+    owner_has_asked, results = threading.Event(), []
+
+    def answer(chat):  # Not by order, since the first look at the documents may also make the job give way.
+        if "hello" in chat["messages"][-1]["content"]:
+            owner_has_asked.set()
+            return "For the owner."
+        return "Done at last." if owner_has_asked.is_set() else Say("slow", hold=threading.Event())
 
     async def job():
-        results.append(await app.jarvis.registry.write(app.jarvis.persona.opening(), 100))
+        results.append(await app.jarvis.registry.write([human("Count the stars.")], 100))
 
+    ollama.answer_by = answer
     app.jarvis.registry.lanes.submit("job", job)
     await eventually(lambda: ollama.answers)
     assert (await app.chat("@receptionist hello"))["response"] == "For the owner."
     assert await eventually(lambda: results) == ["Done at last."]
-    await eventually(lambda: ollama.abandoned == 1)
+    await eventually(lambda: ollama.abandoned)
+
+
+async def test_background_work_does_not_start_between_the_steps_of_a_request(monkeypatch, quick_idle, app):
+    order, record = [], app.jarvis.stores.transcript.add
+
+    async def job():
+        order.append("job")
+
+    async def slowly(*message):
+        app.jarvis.registry.lanes.submit("job", job)
+        await asyncio.sleep(0.5)
+        await record(*message)
+        order.append("step")
+
+    monkeypatch.setattr(app.jarvis.stores.transcript, "add", slowly)
+    await app.chat("@receptionist hello")
+    await eventually(lambda: "job" in order)
+    assert order[0] == "step" and order[-1] == "job" and order.count("job") == 1
 
 
 async def test_background_work_rests_on_battery(quick_idle, machine, start, ollama):
