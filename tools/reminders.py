@@ -101,7 +101,7 @@ async def _repeating(context: Context, text: str, parts: Parts) -> Plan:
 
     async def act() -> str:
         due = recurrence.next_time(rule, now())
-        await context.services.routines.add(f"Remind me: {text}", meaning, rule, marks, due, reminder=text)
+        await context.services.routines.add_reminder(text, meaning, rule, marks, due)
         return f"Set for {meaning}: {text}. The first is at {moment_in_words(due, now())}.{NO_TIME * assumed}"
 
     return Plan(f"Set a reminder ({meaning}): {text}", act, fingerprint=rule)

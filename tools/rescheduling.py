@@ -9,7 +9,7 @@ from guards.dates.when import Parts, in_zone_of, moment_in_words, moments, tidy
 from guards.errors import BadInput, NotFound
 from guards.risk import Risk
 from memory.schedules.reminders import Reminder
-from memory.schedules.routines import Routine
+from memory.schedules.routines import Routine, reminding, requesting
 from tools import recurrence
 from tools.context import Context
 from tools.reminders import Day, Repeat, Span, Time, reminders_meant, text_of
@@ -31,8 +31,7 @@ async def change_reminder(
         raise BadInput("Nothing would change. Give a new day, time or text.")
     if isinstance(old, Routine):
         rule, meaning = _new_rule(old, parts, now())
-        changes: dict[str, Any] = {"request": f"Remind me: {words}", "reminder": words}
-        return _changing(context, old, rule, meaning, words, changes)
+        return _changing(context, old, rule, meaning, words, reminding(words))
     if parts.repeat:
         return await _made_to_repeat(context, old, parts, words)
     planned = moment_in_words(_new_moment(old, parts, now()), now())
@@ -79,7 +78,7 @@ async def change_routine(context: Context, which: Which, schedule: str = "", req
         recurrence.rule_for(schedule, context.services.now()) if schedule.strip() else (old.rule, old.schedule)
     )
     request = within_limit(request.strip())
-    changes: dict[str, Any] = {"request": request, "reminder": None, "watch": None} if request else {}
+    changes = requesting(request) if request else {}
     # It will run as the owner's own words, so they must see it.
     return replace(_changing(context, old, rule, meaning, request or old.request, changes), asks=bool(request))
 
@@ -142,8 +141,9 @@ def _changing(context: Context, old: Routine, rule: str, meaning: str, words: st
     now, marks = context.services.now, labels.merge(old.labels, labels.private(context.labels))
 
     async def act() -> Result:
-        due = recurrence.next_time(rule, now()) if rule != old.rule else old.due
-        await context.services.routines.update(old, rule=rule, schedule=meaning, due=due, labels=marks, **changes)
+        due, is_put_off = (old.due, old.is_put_off) if rule == old.rule else (recurrence.next_time(rule, now()), False)
+        timing: dict[str, Any] = {"rule": rule, "schedule": meaning, "due": due, "is_put_off": is_put_off}
+        await context.services.routines.update(old, labels=marks, **timing, **changes)
         return with_labels(f"Now set for {meaning}: {words}. The next is at {moment_in_words(due, now())}.", [old])
 
     return Plan(f"Change it to {meaning}: {words}", act, fingerprint=f"{old.id} {rule}")
@@ -156,7 +156,7 @@ async def _made_to_repeat(context: Context, old: Reminder, parts: Parts, words: 
 
     async def act() -> str:
         due = recurrence.next_time(rule, services.now())
-        await services.routines.add(f"Remind me: {words}", meaning, rule, marks, due, reminder=words)
+        await services.routines.add_reminder(words, meaning, rule, marks, due)
         await services.reminders.remove(old)
         return f"Now set for {meaning}: {words}. The first is at {moment_in_words(due, services.now())}."
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from guards.database import Database
 
@@ -73,6 +74,9 @@ class Routines:
         values = (request, schedule, rule, json.dumps(labels), due.isoformat(), reminder, watch)
         await self._database.query("INSERT INTO routines VALUES (NULL, ?, ?, ?, ?, ?, ?, 0, 0, 0, ?)", *values)
 
+    async def add_reminder(self, words: str, schedule: str, rule: str, labels: Sequence[str], due: datetime) -> None:
+        await self.add(reminding(words)["request"], schedule, rule, labels, due, words)
+
     async def all(self) -> list[Routine]:
         rows = await self._database.query("SELECT * FROM routines ORDER BY id")
         return [
@@ -113,6 +117,16 @@ class Routines:
 
     async def dismiss(self, thread_id: str) -> None:
         await self._database.query("DELETE FROM unattended WHERE thread_id = ?", thread_id)
+
+
+def reminding(words: str) -> dict[str, Any]:
+    """The fields of a routine that only shows these words."""
+    return {"request": f"Remind me: {words}", "reminder": words}
+
+
+def requesting(words: str) -> dict[str, Any]:
+    """The fields of a routine that runs these words."""
+    return {"request": words, "reminder": None, "watch": None}
 
 
 def _stored(value: object) -> object:

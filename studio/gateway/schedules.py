@@ -8,7 +8,7 @@ from pydantic import Field
 
 from guards.errors import BadInput, NotFound
 from memory.schedules.reminders import Reminder
-from memory.schedules.routines import Routine
+from memory.schedules.routines import Routine, reminding, requesting
 from studio.gateway.bodies import Body, Text
 from studio.gateway.memory_bodies import Moment
 from studio.gateway.runs import Running
@@ -84,8 +84,7 @@ async def change_routine(number: int, body: RoutineBody, jarvis: Running) -> Rou
     changes: dict[str, Any] = {"paused": old.paused if body.paused is None else body.paused}
     changes["run_now"] = body.run_now or old.run_now
     if (words := (body.request or "").strip()) and words != (old.reminder or old.request):
-        reminding = {"request": f"Remind me: {words}", "reminder": words}
-        changes |= reminding if old.reminder else {"request": words, "watch": None}
+        changes |= reminding(words) if old.reminder else requesting(words)
     if body.schedule and body.schedule != old.schedule:
         changes["rule"], changes["schedule"] = recurrence.rule_for(body.schedule, now)
     if "rule" in changes or (old.paused and not changes["paused"]):
