@@ -35,6 +35,8 @@ class Route(TypedDict):
     team: NotRequired[bool]
     mood: NotRequired[list[str]]
     sure: NotRequired[bool]
+    asked: NotRequired[bool]
+    """The backbone was asked which agent it should be."""
     follows_up: NotRequired[bool]
     chosen: NotRequired[bool]
     """The owner or a team's plan named the agent, so it doesn't hand over."""

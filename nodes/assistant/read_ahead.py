@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import cast
 
+from guards.models.calls import ModelRequest
 from guards.models.registry import Registry
 from nodes.agent.prepare import PrepareStep
 from nodes.agent.prompt import model_request
@@ -26,16 +27,14 @@ class ReadAheadStep:
     async def __call__(self, state: State) -> Update:
         """Only if the run will begin with this very prompt, since any other would cost it the cache."""
         *earlier, incoming = state["messages"]
-        if self.recall.will_fold(earlier):
+        if self.recall.will_fold(earlier) or await self.registry.is_weak(ModelRequest()):
             return {}
         route, _ = await self.route.decide(Request.from_window(incoming), state.get("route"), earlier)
         state = cast(State, {**state, **no_work(), "route": route, "draft": new_draft()})
         prepare = self.prepare[route["agent"]]
-        wanted = model_request(prepare.agent, state, "offline")
-        was_asked = route.get("sure") is False and self.route.router.settings.ask_when_unsure
-        if route["command"] or route["team"] or was_asked or look_at_screen.name in prepare.agent.tools:
+        if route["command"] or route["team"] or route.get("asked") or look_at_screen.name in prepare.agent.tools:
             return {}
-        if await self.registry.is_weak(wanted) or await self.registry.large_model(wanted):
+        if await self.registry.large_model(model_request(prepare.agent, state, "offline")):
             return {}
         state["recalled"] = await self.recall.likely(incoming.text)
         await self.cache.read(prepare.agent, cast(State, {**state, **await prepare(state)}))

@@ -69,10 +69,13 @@ class Router:
             return self._rated(keeper, "it has the MCP server that the request names")
         if request.context and guess.agent == SCREEN_AGENT:
             return self._rated(DEFAULT_AGENT, "about the attached text")
-        if not guess.sure and self.settings.ask_when_unsure and (chosen := await self._ask(text, guess)):
+        # For a weak model, one more call would cost more than a wrong guess does.
+        if guess.sure or not self.settings.ask_when_unsure or await self.registry.is_weak(ModelRequest()):
+            return guessed
+        if chosen := await self._ask(text, guess):
             route = guessed if chosen == guess.agent else self._rated(chosen, "")
-            return route | {"reason": "the examples left doubt, and the backbone chose", "sure": False}
-        return guessed
+            guessed = route | {"reason": "the examples left doubt, and the backbone chose", "sure": False}
+        return guessed | {"asked": True}
 
     def is_for_a_team(self, agent: str, score: int) -> bool:
         return agent == TEAM_LEAD and score >= self.settings.team_from_score
@@ -103,9 +106,6 @@ class Router:
         return _route(agent, *self.classifier.rate(agent), reason)
 
     async def _ask(self, text: str, guess: Guess) -> str | None:
-        """Not of a weak model: one more call would cost more than a wrong guess does."""
-        if await self.registry.is_weak(ModelRequest()):
-            return None
         question = prompts.choose_agent(self.agents[name] for name in guess.candidates)
         prompt = [human(question), human(tokens.clip(text, ASKED_TOKENS), Part.REQUEST)]
         one_of_them: Any = Literal[guess.candidates]

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from tests.rig.app import eventually, on_disk, prompt_text, put, read_events
-from tests.rig.servers import Say, call
+from tests.rig.servers import UNCLEAR, Say, call
 
 
 async def addressed(app, text):
@@ -68,6 +68,13 @@ async def test_nothing_is_read_ahead_for_a_command_or_past_an_open_question(app,
     await app.post("/voice/expect", thread_id="main", text=expected)
     await app.jarvis.registry.lanes._hurried
     assert ollama.chats == [] and await app.jarvis.runner.pending() == pending
+
+
+async def test_nothing_is_read_ahead_when_the_backbone_will_be_asked_for_the_agent(app, ollama, machine):
+    machine.battery = True
+    await app.post("/voice/expect", thread_id="main", text=UNCLEAR)
+    await app.jarvis.registry.lanes._hurried
+    assert ollama.chats and ollama.warmings == []
 
 
 async def test_what_follows_a_question_of_its_own_is_for_it(app, ollama):
