@@ -12,6 +12,9 @@ from graph.team import TeamSteps, build_team
 from guards.errors import BadInput
 from nodes.action.confirm import confirm
 from nodes.action.steps import ActionSteps
+from nodes.agent.prepare import PrepareStep
+from nodes.assistant.recall import RecallStep
+from nodes.assistant.route import RouteStep
 from nodes.state import ActionState, Input, State, Update, Work
 
 Step = Callable[..., Awaitable[Update]]
@@ -19,10 +22,10 @@ Step = Callable[..., Awaitable[Update]]
 
 @dataclass(frozen=True)
 class Steps:
-    route: Step
+    route: RouteStep
     command: Step
-    recall: Step
-    prepare: Mapping[str, Step]
+    recall: RecallStep
+    prepare: Mapping[str, PrepareStep]
     think: Mapping[str, Step]
     """By agent."""
     action: ActionSteps

@@ -17,7 +17,6 @@ from graph.read_ahead import ReadAhead, build_read_ahead
 from graph.replay import Replay
 from graph.runner import Runner
 from graph.schedule import Schedule
-from graph.team import TeamSteps
 from graph.unattended import Unattended
 from graph.versions import Versions
 from guards import policy
@@ -30,31 +29,17 @@ from guards.undo.journal import Journal
 from memory.documents.index import DocumentIndex
 from memory.store import Memory
 from nodes.action.executor import ToolExecutor
-from nodes.action.steps import ActionSteps
-from nodes.agent.prepare import PrepareStep
-from nodes.agent.screen import ScreenThinkStep
-from nodes.agent.think import ThinkStep
 from nodes.agent.tool_ranking import ToolRanker
 from nodes.agent.toolset import Toolset
 from nodes.agent.warming import PromptCache
-from nodes.agent.weak.excerpts import ExcerptReader
-from nodes.assistant.command import CommandStep
-from nodes.assistant.file_sources import FileSources
 from nodes.assistant.read_ahead import ReadAheadStep
-from nodes.assistant.recall import RecallStep
-from nodes.assistant.record import RecordStep
-from nodes.assistant.review import ReviewStep
-from nodes.assistant.route import RouteStep
 from nodes.assistant.summaries import Summarizer
 from nodes.assistant.triage import Triage
 from nodes.distill.learner import Learner
 from nodes.distill.reader import FactReader
 from nodes.distill.steps import DistilSteps
 from nodes.routing.classifier import Classifier
-from nodes.routing.router import SCREEN_AGENT, TEAM_LEAD, Router
-from nodes.team.jobs import Foreman
-from nodes.team.planning import Planner
-from nodes.team.synthesis import Editor
+from nodes.routing.router import SCREEN_AGENT, Router
 from nodes.watch.describing import Describer
 from persona.agents import Agent, load_agents
 from persona.core import Persona
@@ -77,6 +62,7 @@ from studio.wiring.reach import guard_loader
 from studio.wiring.screen import Screen, open_camera, open_screen
 from studio.wiring.speech import Speech
 from studio.wiring.status import StatusReader
+from studio.wiring.steps import assistant_steps
 from studio.wiring.stores import Stores
 from tools.browser.session import Browser
 from tools.calendar.calendars import Calendars
@@ -88,7 +74,6 @@ from tools.jobs.parts import FinishedParts
 from tools.mail.account import Account
 from tools.mail.mailbox import Mailbox
 from tools.mcp.servers import McpServers
-from tools.screen import look_at_screen
 from tools.settings import Service, services_off
 from tools.skills import Skills
 from tools.tool import Tool
@@ -244,65 +229,18 @@ class Jarvis:
         return StatusReader(self.ollama, self.registry, self.machine, self.switch, self.screen)
 
     @cached_property
+    def steps(self) -> Steps:
+        return assistant_steps(self)
+
+    @cached_property
     def graph(self) -> Graph:
         """Without a checkpointer, as the dev server wants it."""
-        agents, executor, persona, registry, now = self.agents, self.executor, self.persona, self.registry, self.now
-        transcript, lead = self.stores.transcript, agents[TEAM_LEAD]
-        members = {name: agent for name, agent in agents.items() if agent.routed or agent is lead}
-        reader = ExcerptReader(executor.load_guard, self.library)
-        review = ReviewStep(agents, executor.tools, self.toolset.off, FileSources(self.library, executor.load_guard))
-        steps = Steps(
-            route=self._route_step,
-            command=CommandStep(persona, self.status, now),
-            recall=self._recall_step,
-            prepare=self._prepare_steps,
-            think={name: self._think_step(agent, reader) for name, agent in agents.items()},
-            action=ActionSteps(executor, transcript, now),
-            team=TeamSteps(
-                Planner(lead, members, registry),
-                Foreman(review),
-                Editor(lead, agents["auditor"], persona, registry, executor),
-            ),
-            review=review,
-            record=RecordStep(executor, self.prompt_cache, self.summarizer, self.memory, now),
-        )
-        return build_assistant(steps)
+        return build_assistant(self.steps)
 
     @cached_property
     def read_ahead(self) -> ReadAhead:
-        step = ReadAheadStep(self._route_step, self._recall_step, self._prepare_steps, self.prompt_cache, self.registry)
+        step = ReadAheadStep(self.steps.route, self.steps.recall, self.steps.prepare, self.prompt_cache, self.registry)
         return ReadAhead(build_read_ahead(step), self._saving_graph, self.registry.lanes)
-
-    @cached_property
-    def _route_step(self) -> RouteStep:
-        stores, progress, suggestions = self.stores, self.memory.progress, self.screen.suggestions
-        return RouteStep(
-            self.router, stores.transcript, stores.approvals, progress, suggestions, self.services.tone, self.now
-        )
-
-    @cached_property
-    def _recall_step(self) -> RecallStep:
-        return RecallStep(self.settings.memory, self.memory, self.summarizer)
-
-    @cached_property
-    def _prepare_steps(self) -> dict[str, PrepareStep]:
-        load_guard, place = self.executor.load_guard, self.settings.web.place
-        return {
-            name: PrepareStep(agent, self.toolset, self.library, self.registry, load_guard, place)
-            for name, agent in self.agents.items()
-        }
-
-    def _think_step(self, agent: Agent, reader: ExcerptReader) -> ThinkStep:
-        parts = agent, self.persona, self.registry, self.toolset, reader, self.stores.transcript, self.switch
-        rest = self.settings.actions, self._reminders_set, self.now
-        if look_at_screen.name in agent.tools:
-            return ScreenThinkStep(*parts, *rest, self.screen.desk.sight)
-        return ThinkStep(*parts, *rest)
-
-    async def _reminders_set(self) -> list[str]:
-        """Not those with a label, which a prompt would have to carry."""
-        repeating = [each.reminder for each in await self.stores.routines.all() if each.reminder and not each.labels]
-        return [*(each.text for each in await self.stores.reminders.all()), *repeating]
 
     @cached_property
     def _saving_graph(self) -> Graph:
