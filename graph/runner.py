@@ -85,6 +85,8 @@ class Runner:
         self._eraser = eraser
         self._unseen: set[str] = set()
         """Questions that followed an answer given elsewhere, while the chat still showed the one before."""
+        self._forks: dict[str, dict[str, object]] = {}
+        """The options of each fork that is under way. They outlast its questions."""
 
     async def chat(self, thread_id: str, request: Request, sink: Sink = ignore) -> Reply:
         """A message answers the question that is open, if there is one, or else cancels it."""
@@ -111,12 +113,13 @@ class Runner:
                     await self.answer(str(entry.key), confirmed=False)
         return bool(threads)
 
-    async def run_on(self, thread_id: str, model: str | None, sink: Sink = ignore) -> Reply:
+    async def run_on(self, thread_id: str, model: str | None, sink: Sink = ignore, *, offline: bool = False) -> Reply:
         """Go on from a conversation's last checkpoint, as after a fork."""
 
         async def run(sink: Sink) -> Reply:
             async with self._lock(thread_id):
-                return await self._run(thread_id, None, sink, model=model, forked=True)
+                self._forks[thread_id] = {"forked": True, "model": model, "offline": offline}
+                return await self._run(thread_id, None, sink)
 
         return await self._followed(thread_id, run, sink)
 
@@ -185,6 +188,7 @@ class Runner:
                 sink(Event("notice", {"text": SUPERSEDED}))
             elif phrases.is_go_on(request.text) and await self._was_cut_short(thread_id):
                 return await self._run(thread_id, None, sink)
+            self._forks.pop(thread_id, None)
             reply = await self._run(thread_id, {"messages": [request.to_window()]}, sink)
             return replace(reply, notices=notices + reply.notices)
 
@@ -214,7 +218,7 @@ class Runner:
         raise NotFound("That question has been answered, cancelled or withdrawn. Ask again if you still want it.")
 
     async def _run(self, thread_id: str, start: Any, sink: Sink, **options: object) -> Reply:
-        config: RunnableConfig = {"configurable": {"thread_id": thread_id, **options}}
+        config: RunnableConfig = {"configurable": {"thread_id": thread_id, **self._forks.get(thread_id, {}), **options}}
         state: dict[str, Any] = {}
         pending: dict[str, Pending] = {}
         stream = self._graph.astream(start, config, stream_mode=STREAMS, subgraphs=True, durability="sync")

@@ -25,9 +25,10 @@ def model_request(agent: Agent, state: State, usual_mode: Mode) -> ModelRequest:
     # Leave to go online was for the request as it was made, and not for a fork of it.
     if mode is None or (mode == "online" and options.get("forked")):
         mode = usual_mode
+    is_online = mode == "online" and not options.get("offline")
     score, spoken = state["route"]["complexity_score"], window.is_spoken(request)
     model = options.get("model") or record_of(request).get("model")
-    return ModelRequest(agent.role, score, online=mode == "online", spoken=spoken, model=model)
+    return ModelRequest(agent.role, score, online=is_online, spoken=spoken, model=model)
 
 
 async def opening_with_tool_rules(persona: Persona) -> list[BaseMessage]:

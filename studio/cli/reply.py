@@ -57,11 +57,15 @@ def current_folder() -> str:
     return ""
 
 
-def stream(client: Client, **body: Any) -> Generator[tuple[str, Reply], None, None]:
-    # The daemon may have been started online from another shell.
+def mode_override(client: Client) -> str | None:
+    """The daemon may have been started online from another shell."""
     offline = os.environ.get("OPERATION_MODE") == "offline" and client.get("/status")["mode"] == "online"
+    return "offline" if offline else None
+
+
+def stream(client: Client, **body: Any) -> Generator[tuple[str, Reply], None, None]:
     body |= {"cwd": cwd} if (cwd := current_folder()) else {}
-    return client.stream("/chat/stream", **body, mode_override="offline" if offline else None)
+    return client.stream("/chat/stream", **body, mode_override=mode_override(client))
 
 
 def converse(client: Client, **body: Any) -> Reply:

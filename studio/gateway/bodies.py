@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Field
 
@@ -109,6 +109,7 @@ class ForkBody(Body):
     background: bool = False
     checkpoint_id: Text
     model: Text | None = Field(None, min_length=1, max_length=200)
+    mode_override: Literal["offline"] | None = None
 
 
 def _keys(context: dict[str, Any]) -> Iterator[str]:

@@ -135,7 +135,7 @@ async def fork(name: str, body: ForkBody, http: Request, jarvis: Running) -> Res
     fork_id = await jarvis.replay.fork(await jarvis.conversations.resolve(name), body.checkpoint_id)
 
     async def run() -> Reply:
-        reply = await jarvis.runner.run_on(fork_id, body.model)
+        reply = await jarvis.runner.run_on(fork_id, body.model, offline=bool(body.mode_override))
         if body.model in (None, reply.model_used) or reply.notices:
             return reply
         return replace(reply, notices=[f"{body.model} was not asked, since no model runs after that checkpoint."])

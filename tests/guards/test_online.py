@@ -163,6 +163,24 @@ async def test_once_offline_no_fork_goes_out(go_online, vertex, override):
     assert len(vertex.requests) == 1
 
 
+@pytest.mark.parametrize(("mode", "request_was", "fork_is"), [("offline", "online", None), ("online", None, "offline")])
+async def test_a_fork_stays_here_after_its_question_too(
+    go_online, vertex, ollama, workspace, mode, request_was, fork_is
+):
+    (workspace / "a.txt").write_text("a")
+    app = await go_online(share_tool_results=True)
+    await app.chat(ORDINARY, mode_override=request_was)
+    if mode == "offline":
+        await app.post("/mode", mode=mode)
+    start = (await app.get("/conversations/main/runs"))["runs"][0]["steps"][0]["checkpoint_id"]
+    ollama.say(call("delete_file", path="a.txt"))
+    reply, asked = await app.confirm_all(
+        await app.post("/conversations/main/fork", checkpoint_id=start, mode_override=fork_is)
+    )
+    assert (asked, reply["mode"], len(vertex.requests)) == (2, "offline", 1)
+    assert (await app.chat(ORDINARY, reply["thread_id"], mode_override="online"))["mode"] == "online"
+
+
 async def test_what_a_tool_read_stays_here_unless_shared(go_online, vertex, ollama, workspace):
     (workspace / "notes.txt").write_text(SECRET)
     vertex.queue.append(call("read_file", path="notes.txt"))
