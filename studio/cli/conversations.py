@@ -9,7 +9,7 @@ import typer
 
 from guards.errors import BadInput
 from studio.cli.output import AsJson, print_json, remark, say
-from studio.cli.reply import exit_code, show_text, sign_off
+from studio.cli.reply import exit_code, mode_override, show_text, sign_off
 from studio.cli.talking import start_chat
 from studio.config.home import Home
 from studio.daemon.client import Client, conversation_path
@@ -76,6 +76,8 @@ def delete(name: Name, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do
         typer.confirm(f"Erase {len(messages)} messages, beginning {opening[:60]!r}, for good?", abort=True)
     client.call("DELETE", conversation_path(thread_id))
     say(f"Deleted {thread_id}.")
+    if others := [each for each in conversation["versions"] if each != thread_id]:
+        remark(f"Its other versions keep their copy of the earlier messages. Delete them too: {', '.join(others)}")
 
 
 def replay(
@@ -99,7 +101,8 @@ def replay(
         raise BadInput("This conversation's runs have been pruned. Resume it and ask again.")
     checkpoint = fork or kept["runs"][-1]["steps"][0]["checkpoint_id"]
     with views.waiting("Running the fork"):
-        reply = client.post(f"{conversation_path(kept['thread_id'])}/fork", checkpoint_id=checkpoint, model=model)
+        path = f"{conversation_path(kept['thread_id'])}/fork"
+        reply = client.post(path, checkpoint_id=checkpoint, model=model, mode_override=mode_override(client))
     if as_json:
         print_json(reply)
     else:

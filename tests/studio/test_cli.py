@@ -111,6 +111,14 @@ def test_threads_are_listed_exported_replayed_forked_and_deleted(shell, tmp_path
     assert "go_online" in shell.run("agents").stdout
 
 
+def test_deleting_a_conversation_names_its_other_versions(shell):
+    thread = shell.json("ask", "hello")["thread_id"]
+    request = shell.json("threads", "export", thread)["messages"][0]["id"]
+    edited = shell.http().post("/chat", json={"message": "hi", "thread_id": thread, "replaces": request}).json()
+    assert edited["thread_id"] in shell.run("threads", "delete", thread, "--yes").stderr
+    assert shell.run("threads", "delete", edited["thread_id"], "--yes").stderr == ""
+
+
 def test_doctor_names_the_part_and_the_remedy(shell):
     done = shell.run("doctor", "--json", OLLAMA_HOST=f"127.0.0.1:{free_port()}")
     failed = {
