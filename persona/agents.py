@@ -23,6 +23,8 @@ EVERYDAY_TOOLS = (
 ).split()
 # Always shown too, but to a weak model only when it has named the job.
 JOB_TOOLS = "apply_to_each sort_files set_plan change_reminder add_instruction".split()
+OFF_SWITCHES = ("go_offline", "stop_control", "stop_watching", "revoke_camera")
+"""The default agent holds these commands, whatever the owner's file leaves out."""
 OWN = "own__"
 """Before the name of an owner's tool that JARVIS has since taken for one of its own."""
 NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
@@ -79,7 +81,8 @@ def load_agents(owners_file: Path, known_tools: Collection[str]) -> dict[str, Ag
                 "spare_tools": [*EVERYDAY_TOOLS, *JOB_TOOLS, *shared["spare_tools"], *fields.get("spare_tools", ())]
             }
         agents[name] = _parse(fields | changes | {"name": name}, owners_file, known_tools)
-    return agents
+    default = agents[DEFAULT_AGENT]
+    return agents | {DEFAULT_AGENT: default.model_copy(update={"spare_tools": default.spare_tools + OFF_SWITCHES})}
 
 
 def _parse(fields: dict[str, Any], file: Path, known_tools: Collection[str]) -> Agent:

@@ -65,3 +65,9 @@ async def test_a_mistake_in_the_owners_agents_is_named(app, home, text, message)
     tools = {tool for agent in app.jarvis.agents.values() for tool in agent.all_tools}
     with pytest.raises(BadInput, match=message):
         load_agents(home.agents, tools)
+
+
+async def test_an_owners_list_of_tools_cannot_take_away_the_way_to_go_offline(start, home):
+    home.agents.write_text("[receptionist]\nspare_tools = []")
+    app = await start(mode="online")
+    assert (await app.chat("go offline"))["model_used"] == "none" and app.jarvis.switch.mode == "offline"
