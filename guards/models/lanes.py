@@ -57,7 +57,9 @@ class Lanes:
         """The job that is running gives way, and starts again afterwards."""
         self._jobs.pop(key, None)
         self._jobs = {key: job, **self._jobs}
-        self._give_way()
+        self._changed.set()
+        if self._running:
+            self._running.cancel()
 
     def try_at_once(self, key: str, job: Job) -> None:
         """Unless a request is under way. It gives way as any job does, and is not started again."""

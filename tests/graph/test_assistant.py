@@ -32,7 +32,7 @@ async def test_a_reply_streams_and_ends_with_the_whole_of_it(app, ollama):
         "mood": [],
         "unfinished": False,
     }
-    assert len(ollama.chats) - len(ollama.warmings) == 1
+    assert len(ollama.questions) == 1
 
 
 async def test_every_agent_is_a_named_subgraph(app):
@@ -109,7 +109,7 @@ async def test_prose_or_an_invented_agent_in_place_of_a_choice_leaves_the_guess(
 
 async def test_asking_the_backbone_can_be_turned_off(start, ollama):
     await (await start(routing={"ask_when_unsure": False})).post("/route", message=UNCLEAR)
-    assert ollama.chats == ollama.warmings
+    assert ollama.questions == []
 
 
 async def test_without_the_embedder_words_decide_and_the_owner_is_told_once(start, ollama):
@@ -189,7 +189,7 @@ async def test_the_smallest_window_has_room_for_a_call_and_its_result(start, oll
     reading = step(calls=[("read_file", {"path": "a.txt"})])
     ollama.decide(*[intent("", "question"), reading, step("An animal.")] * is_weak)
     assert (await app.chat("@receptionist what does a.txt say?"))["response"] == "An animal."
-    last = [chat for chat in ollama.chats if chat not in ollama.warmings and "claims_action" not in str(chat)][-1]
+    last = [chat for chat in ollama.questions if "claims_action" not in str(chat)][-1]
     assert "okapi" in last["messages"][-1]["content"] and "what does a.txt say?" in prompt_text(last)
 
 

@@ -150,7 +150,7 @@ async def test_a_weak_models_results_are_passed_on_unchanged_and_what_follows_a_
     ollama.decide(intent("", "question"), step(calls=[("fetch_page", {"url": url})]), step(found))
     ollama.decide(intent("", "change"), step(calls=[("write_file", {"path": "ferry.txt", "content": found})]))
     reply, count = await app.confirm_all(await app.chat(f"{ASKED}: save the time at {url} to ferry.txt"))
-    assert (workspace / "ferry.txt").read_text() == found and found in prompt_text(ollama.chats[-1])
+    assert (workspace / "ferry.txt").read_text() == found and found in prompt_text(ollama.questions[-1])
     assert count == 1 and found in reply["response"] and ollama.answers == []
 
 

@@ -141,7 +141,7 @@ async def test_a_question_about_a_table_cannot_be_answered_before_a_call(ask, ol
     put(workspace, {"fees.csv": "fee\n1\n2\n"})
     query = step(calls=[("query_table", {"path": "fees.csv", "query": "SELECT sum(fee) FROM t"})])
     await ask("how much in all?", "question", query, step("3."), files=["fees.csv"])
-    assert ["'reply'" in str(chat["format"]) for chat in ollama.chats[-2:]] == [False, True]
+    assert ["'reply'" in str(chat["format"]) for chat in ollama.questions[-2:]] == [False, True]
 
 
 async def test_a_question_about_a_missing_file_cannot_be_answered_before_a_call(ask, ollama):
@@ -174,7 +174,7 @@ async def test_files_are_searched_by_its_own_words_if_the_owners_find_none(app, 
 async def test_an_empty_reply_is_asked_for_again_in_plain_words(ask, ollama):
     ollama.say("Paris.")
     assert (await ask("what is the capital of France?", "question", step("")))["response"] == "Paris."
-    assert "JSON" not in prompt_text(next(chat for chat in ollama.chats[::-1] if not chat.get("format")))
+    assert "JSON" not in prompt_text(next(chat for chat in ollama.questions[::-1] if not chat.get("format")))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 import threading
 
 import pytest
@@ -13,6 +14,7 @@ from persona.structured import intent, step
 from studio.config.home import Home
 from tests.rig.app import contents, eventually, outcomes, prompt_text, put, read_events, running_app
 from tests.rig.servers import BACKBONE, CODER, PLANNER, UNCLEAR, Say, call
+from tools.documents import indexing
 
 CODE, PLAN = "Write a Python function that merges two sorted lists", "@orchestrator plan a move to Oslo"
 BOTH_LARGE = {canonical(PLANNER), canonical(CODER)}
@@ -154,17 +156,18 @@ async def test_a_reply_that_is_only_a_call_is_run_and_an_example_among_words_is_
 
 
 async def test_length_and_time_are_capped(start, ollama):
-    app = await start(models={"max_reply_tokens": 50, "reply_timeout_seconds": 1.5})
+    app = await start(models={"max_reply_tokens": 50})
     ollama.say(Say("On and on", done_reason="length"), Say("Round and round", hold=threading.Event()))
     assert "cut off" in (await app.chat("hello"))["notices"][0]
     assert ollama.answers[0]["options"]["num_predict"] == 50
+    app = await start(models={"reply_timeout_seconds": 1.5})
     assert "was stopped" in (await app.send("hello")).json()["detail"]
     await eventually(lambda: ollama.abandoned)
 
 
 async def test_a_silent_ollama_is_given_up_on(start, ollama):
-    app = await start(models={"silence_timeout_seconds": 1})
-    ollama.say(Say("late", silent_seconds=5))
+    app = await start(models={"silence_timeout_seconds": 3})
+    ollama.say(Say("late", silent_seconds=20))
     assert "sent nothing for too long" in (await app.send("hello")).json()["detail"]
     assert (await app.chat("hello"))["response"] == "Very well."
 
@@ -201,8 +204,7 @@ async def test_closing_the_client_cancels_generation_and_keeps_what_was_said(app
                     break
     else:
         waiting = asyncio.create_task(app.send("tell me a story"))
-        await eventually(lambda: ollama.answers)
-        await asyncio.sleep(0.5)
+        await eventually(lambda: any("upon a time" in run.text for run in app.jarvis.activity.live))
         waiting.cancel()
     await eventually(lambda: ollama.abandoned)
     await app.chat("go on")
@@ -299,10 +301,14 @@ async def test_nothing_is_warmed_while_a_preview_is_open(monkeypatch, quick_idle
     await eventually(lambda: len(ollama.warmings) > asked)
 
 
-async def test_two_daemons_on_one_ollama_come_to_rest(monkeypatch, quick_idle, start, ollama, tmp_path):
+async def test_two_daemons_on_one_ollama_come_to_rest(monkeypatch, quick_idle, start, ollama, tmp_path, vector_files):
     monkeypatch.setattr(warming, "WATCH_SECONDS", 0.1)
+    monkeypatch.setattr(indexing, "LOOK_SECONDS", 600)  # It would interrupt a warming, as embedding would.
     (second := Home(tmp_path / "second")).create()
-    await start()
+    for file in vector_files:
+        shutil.copy(file, second.path)
+    first = await start()
+    await eventually(lambda: first.jarvis.registry.warmer._warmed_at)
     async with running_app(second, {"models": {"host": ollama.url}, "actions": {"workspace": str(tmp_path / "w")}}):
         await eventually(lambda: len(ollama.warmings) >= 3)
         await asyncio.sleep(3)

@@ -125,7 +125,8 @@ async def test_what_is_said_in_a_pause_is_never_learned_searched_logged_or_expor
     assert "Volvo" in log and "Pune" not in log + str(await exported(app))
 
 
-async def test_the_day_log_follows_by_itself_and_hides_secrets(app, home):
+async def test_the_day_log_follows_by_itself_and_hides_secrets(app, home, monkeypatch):
+    monkeypatch.setattr("graph.schedule.REST_PER_SECOND_OF_WORK", 0)
     await app.chat("my token is abc123xyz, what is a token?")
     log = home.days / "2027-03-15.md"
     await eventually(lambda: log.exists() and "**JARVIS:** Very well." in log.read_text())
@@ -134,6 +135,7 @@ async def test_the_day_log_follows_by_itself_and_hides_secrets(app, home):
 
 async def test_a_day_longer_than_a_batch_is_logged_whole_and_in_order(app, home, monkeypatch):
     monkeypatch.setattr("memory.conversations.day_log.BATCH", 3)
+    monkeypatch.setattr("graph.schedule.REST_PER_SECOND_OF_WORK", 0)
     for number in range(5):
         await app.chat(f"hello number {number}", "long")
     log = home.days / "2027-03-15.md"

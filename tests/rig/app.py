@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -149,9 +149,16 @@ def prompt_text(chat):
     return "\n".join(message.get("content") or "" for message in chat["messages"])
 
 
+def stored_files(home):
+    for path in home.path.rglob("*"):
+        with suppress(FileNotFoundError):  # A draft has just been renamed.
+            if path.is_file():
+                yield path, path.read_bytes()
+
+
 def on_disk(home, phrase):
     """The files of a data folder that hold a phrase."""
-    return [path.name for path in home.path.rglob("*") if path.is_file() and phrase.encode() in path.read_bytes()]
+    return [path.name for path, data in stored_files(home) if phrase.encode() in data]
 
 
 def outcomes(reply):

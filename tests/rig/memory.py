@@ -3,6 +3,8 @@
 import json
 from uuid import uuid4
 
+from tests.rig.app import stored_files
+
 
 async def tell(app, *facts):
     for fact in facts:
@@ -38,5 +40,5 @@ def turn(number, text, speaker="owner", time="2027-01-10T12:00:00Z"):
 
 def files_with(home, phrase):
     """In any letter case, as a full-text index would keep it."""
-    files = (path for path in home.path.rglob("*") if path.is_file())
-    return [str(path.relative_to(home.path)) for path in files if phrase.lower().encode() in path.read_bytes().lower()]
+    wanted = phrase.lower().encode()
+    return [str(path.relative_to(home.path)) for path, data in stored_files(home) if wanted in data.lower()]

@@ -147,8 +147,13 @@ class ScriptedOllama(LoopbackServer):
         return [chat for chat in self.chats if chat["options"]["num_predict"] == 1]
 
     @property
+    def questions(self):
+        """Every chat but the warmings, which may come at any time."""
+        return [chat for chat in self.chats if chat["options"]["num_predict"] > 1]
+
+    @property
     def answers(self):
-        return [chat for chat in self.chats if chat["options"]["num_predict"] > 1 and not chat.get("format")]
+        return [chat for chat in self.questions if not chat.get("format")]
 
     def serve(self, http, body):
         getattr(self, "_" + http.path.removeprefix("/api/"))(http, body)

@@ -80,7 +80,7 @@ async def test_a_system_message_is_a_style_for_one_request_and_tokens_are_counte
     more = {"stream": True, "stream_options": {"include_usage": True}} if stream else {}
     answer = await client.chat.completions.create(model="jarvis", messages=history, **more)
     usage = [each async for each in answer][-1].usage if stream else answer.usage
-    assert (usage.prompt_tokens, usage.completion_tokens) == (100 * len(ollama.chats), 9 * len(ollama.chats))
+    assert (usage.prompt_tokens, usage.completion_tokens) == (100 * len(ollama.questions), 9 * len(ollama.questions))
     assert "Talk like a pirate." in prompt_text(ollama.answers[1])
     [thread] = (await app.get("/threads"))["threads"]
     assert "pirate" not in str([await app.messages(thread["thread_id"]), await app.state(thread["thread_id"])])

@@ -25,10 +25,17 @@ def test_the_mark_shows_the_state_and_its_menu_works(shell, ollama, tmp_path):
         with mss.MSS(display=desktop.variables["DISPLAY"]) as screen:
             return any(colour in row for row in screen.grab((0, 0, 48, 48)).pixels)
 
+    def below_the_mark():
+        with mss.MSS(display=desktop.variables["DISPLAY"]) as screen:
+            return screen.grab((0, 60, 48, 90)).rgb
+
     def choose(key):
+        closed = below_the_mark()
         desktop.xdotool("mousemove", "12", "24", "click", "3")
-        time.sleep(0.7)
+        time.sleep(0.7)  # Or the next click would make a double one.
+        wait_until(lambda: below_the_mark() != closed)
         desktop.xdotool("key", key)
+        wait_until(lambda: below_the_mark() == closed)
 
     def hears(kind, choice):
         with http.stream("GET", "/events", timeout=30) as events:

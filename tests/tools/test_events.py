@@ -172,7 +172,7 @@ async def test_a_weak_model_names_the_job_and_fills_in_its_form(start, server, f
     ollama.decide(intent("", "change"), job, json.dumps(form))
     reply = await app.job("call the dentist one Hygienist", agent=AGENT)
     assert len(reply["previews"]) == 1 and "18 14:00 Hygienist" in shown(folder)
-    assert "new_name" in (schema := json.dumps(ollama.chats[-1]["format"])) and "new_date" not in schema
+    assert "new_name" in (schema := json.dumps(ollama.questions[-1]["format"])) and "new_date" not in schema
 
 
 async def test_a_server_that_is_down_or_refuses_is_never_taken_for_a_free_day(start, dav, ollama, monkeypatch):

@@ -97,6 +97,7 @@ async def test_it_rests_on_battery_and_in_a_request_but_a_revoked_folder_goes(
 ):
     monkeypatch.setattr(indexing, "LOOK_SECONDS", 0.02)
     monkeypatch.setattr(indexing, "SCAN_EVERY_SECONDS", 0.02)
+    monkeypatch.setattr(indexing, "REST_PER_SECOND_OF_SCAN", 0)
     put(workspace, {"a.txt": "zebrafish"})
     machine.battery = True
     lanes = (await start()).jarvis.registry.lanes

@@ -86,7 +86,8 @@ async def test_a_server_in_trouble_gets_a_plain_message_and_no_second_try(tracke
     assert len((await use("tracker__misbehave", how="flood"))["result"]) < 20_000
     assert "returned nothing" in (await use("tracker__misbehave", how="be quiet"))["result"]
     monkeypatch.setattr(link, "CALL_SECONDS", 0.5)
-    assert "took too long" in (await use("tracker__misbehave", how="hang"))["result"] and len(tracker.calls) == 4
+    assert "took too long" in (await use("tracker__misbehave", how="hang"))["result"]
+    await eventually(lambda: len(tracker.calls) == 4)
     install(home, gone={"command": "no-such-program"})
     assert "no-such-program was not found" in (await app.chat("hello"))["notices"][0]
     home.mcp.write_text("{")

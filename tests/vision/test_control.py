@@ -94,6 +94,7 @@ async def test_after_a_revoke_in_mid_typing_no_more_input_arrives(desktop, start
     else:
         assert (await app.chat("Stop!"))["model_used"] == "none"
     reply = await working
+    await eventually(lambda: f" {len(typed())} of 1000 characters" in reply["response"])
     await asyncio.sleep(1)
     assert "revoked" in reply["response"] and f" {len(typed())} of 1000 characters" in reply["response"]
     assert ("abcdefghij" * 100).startswith(typed()) and not (await app.get("/screen/status"))["control_until"]

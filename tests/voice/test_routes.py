@@ -37,9 +37,9 @@ async def test_judging_keeps_the_prompt_cache(start, ollama, models):
     await app.chat("tell me about the moon")
     ollama.decide('{"for_assistant": false}')
     assert not await addressed(app, "The train leaves at noon")
-    judging = ollama.chats[-1]
+    judging = ollama.questions[-1]
     await app.chat("tell me about the sun")
-    following = ollama.chats[-1]
+    following = ollama.questions[-1]
     assert "about the moon" in json.dumps(judging["messages"][:-1]) and "train" not in prompt_text(following)
     assert following["messages"][: len(judging["messages"]) - 1] == judging["messages"][:-1]
     assert following.get("tools", [])[:5] == judging.get("tools", [])[:5]
