@@ -70,7 +70,7 @@ class ModelSettings(Strict):
     threads: int = Field(0, ge=0, le=1024)
     """For a chat model on the CPU. With 0, Ollama takes one for each core."""
     max_reply_tokens: int = Field(2048, ge=16)
-    """The longest reply. A model that thinks gets three times as many."""
+    """The longest reply, up to a quarter of the context. A model that thinks gets three times as many, up to half."""
     silence_timeout_seconds: float = Field(600, gt=0)
     """How long a model may send nothing. A busy CPU can take five minutes to load one and read its first prompt."""
     reply_timeout_seconds: float = Field(900, gt=0)
@@ -80,7 +80,7 @@ class ModelSettings(Strict):
     ram_budget_gb: float = Field(0, ge=0)
     """The most that the models may take together; 0 is whatever is free."""
     background_on_battery: bool = False
-    """Whether summaries and cache warming run on battery power."""
+    """Whether indexing, learning, the screen watcher, summaries and cache warming run on battery power."""
 
     @field_validator("host")
     @classmethod
