@@ -129,6 +129,46 @@ async def test_rows_are_added_in_the_formats_above_and_the_rest_is_untouched(use
     assert changed == {"xl/workbook.xml", "xl/worksheets/sheet1.xml", "xl/tables/table1.xml"} and not before
 
 
+@pytest.mark.parametrize(
+    "above", [[], [[date(2026, 1, 1), "a", 50], [None, "b", None]]], ids=["a header alone", "a gap in the last row"]
+)
+@pytest.mark.parametrize(
+    "row", ['2026-01-05,Rent,"$1,200.50"', "2026-01-05\tRent\t$1,200.50", "2026-01-05;Rent;1,200.50"]
+)
+async def test_added_dates_and_amounts_are_values_with_none_just_above(use, workspace, above, row):
+    book = openpyxl.Workbook()
+    for each in (["day", "what", "cost"], *above):
+        book.active.append(each)
+    book.save(workspace / "a.xlsx")
+    await use("append_file", path="a.xlsx", content=f"{row}\n{row}")
+    added = list(openpyxl.load_workbook(workspace / "a.xlsx").active.values)[-2:]
+    assert added == [(datetime(2026, 1, 5), "Rent", 1200.5)] * 2  # noqa: DTZ001
+
+
+async def test_an_amount_that_stays_text_is_told_of(use, budget):
+    told = (await use("append_file", path="budget.xlsx", under="Spent", content="2026-02-01;Miete;1200,50"))["result"]
+    assert "this is text, which sums leave out: 1200,50." in told
+
+
+async def test_sheets_may_have_the_names_of_the_inner_tables(use, workspace):
+    book = openpyxl.Workbook()
+    for number in (1, 2, 3):
+        (sheet := book.create_sheet(f"T{number}")).append(["a", "b"])
+        sheet.append(["x", number])
+    book.save(workspace / "a.xlsx")
+    assert (await use("query_table", path="a.xlsx", query="SELECT b FROM T1, (SELECT b AS c FROM T3 WHERE c = 3)"))[
+        "result"
+    ].endswith("\n1")
+
+
+async def test_rtf_takes_only_the_changes_that_would_show(use, workspace):
+    put(workspace, {"a.rtf": r"{\rtf1\ansi milk\par}"})
+    assert "would not show" in (await use("append_file", path="a.rtf", content="eggs"))["result"]
+    assert "would not show" in (await use("edit_file", path="a.rtf", old="milk", new="Käse"))["result"]
+    await use("edit_file", path="a.rtf", old="milk", new="tea")
+    assert (workspace / "a.rtf").read_text() == r"{\rtf1\ansi tea\par}"
+
+
 async def test_an_unclear_sheet_is_asked_for_and_rows_below_totals_are_told_of(use, budget):
     assert (
         "which sheet is meant: Spent, Totals" in (await use("append_file", path="budget.xlsx", content="c,3"))["result"]

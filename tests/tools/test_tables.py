@@ -99,6 +99,10 @@ def test_an_empty_file_is_named(query):
         SPENT.replace("12.50", "\uff11\uff12.\uff15"),
         SPENT + "Total,,1222.24\n",
         "item;amount\nBeans;12,50\nDesk;1.249,99 €\nRefund;-40,25\n",
+        "item;amount\nBeans;12,50 EUR\nDesk;1.249,99 EUR\nRefund;-40,25 EUR\n",
+        "item;amount\nBeans;CHF 12.50\nDesk;CHF 1'249.99\nRefund;CHF -40.25\n",
+        ",amount\nBeans,12.50\nDesk,1249.99\nRefund,-40.25\n",
+        "amount\n12,50\n1249,99\n-40,25\n",
     ],
 )
 def test_a_sum_is_the_same_however_the_file_was_saved(query, text):
@@ -107,7 +111,14 @@ def test_a_sum_is_the_same_however_the_file_was_saved(query, text):
 
 @pytest.mark.parametrize(
     "dates",
-    ["03/02/2027 14/03/2027", "2/3/27 3/14/27", "03.02.2027 14.03.2027", "2027/02/03 2027/03/14", "3-Feb-27 14-Mar-27"],
+    [
+        "03/02/2027 14/03/2027",
+        "2/3/27 3/14/27",
+        "03.02.2027 14.03.2027",
+        "03.02.27 14.03.27",
+        "2027/02/03 2027/03/14",
+        "3-Feb-27 14-Mar-27",
+    ],
 )
 def test_dates_are_put_in_a_form_that_sorts(query, dates):
     text = "\n".join(["date", *dates.split()])
@@ -121,6 +132,9 @@ def test_dates_are_put_in_a_form_that_sorts(query, dates):
         ("item;amount\na;1.250\nb;2\n", "1.250 was read as 1250, and not as 1.25"),
         (SPENT.replace("12.50", "about 12"), "'about 12' is in 1 row"),
         ("item,amount\na,1\nb,2\nc,3\n", "If it is a total, leave it out with WHERE rowid < 3"),
+        ("item,price,amount\na,2,3\nb,4,10\nTotal,3,13\n", "If it is a total"),
+        ("day,amount\nMon,7:30\nTue,8:45\n", "'7:30' and its like are text"),
+        ("item,amount\na,$5\nb,€7\n", "the amounts are in $ and €"),
     ],
 )
 def test_what_is_in_doubt_is_told(query, text, note):
@@ -177,3 +191,22 @@ def test_labels_above_the_header_and_exponents_change_no_sum(query, text):
 )
 def test_a_name_that_needs_quotes_may_go_without(query, sql):
     assert rows(query("Group,Paid from,Cost (GBP)\nA,Paid from Group,5\nB,Cash,7\n", sql)) == ["5"]
+
+
+def test_a_plain_table_needs_no_note(query):
+    assert 'In "' not in query(SPENT).text
+
+
+def test_division_keeps_its_fraction(query):
+    text = "item,spent,in/out\na/b,900.00,1000\n"
+    assert rows(query(text, "SELECT spent/in/out * 100, count(*)/2 /* half */ FROM t WHERE item = 'a/b'")) == [
+        "90.0,0.5"
+    ]
+
+
+@pytest.mark.parametrize(
+    "condition", ["who = 'Bäckerei [Müller]'", "who LIKE '%bäck_rei [m%'", "lower(who) = 'bäckerei [müller]'"]
+)
+def test_case_is_ignored_in_any_alphabet(query, condition):
+    text = "who,amount\nBÄCKEREI [MÜLLER],10.5\nBäckerei [Müller],3.9\nBäckerei M,1\n,7\n"
+    assert rows(query(text, f"{SUM} WHERE {condition}")) == ["14.4"]

@@ -20,7 +20,10 @@ from tools.wording import amount
 
 DELIMITERS = ",;\t|"
 SNIFFED_ROWS = 50
-DECORATION = re.compile(r"[$€£₹¥%\s]")
+CURRENCY = re.compile(r"[$€£₹¥]|\b(?:USD|EUR|GBP|INR|JPY|CNY|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|kr|zł)\b")
+DECORATION = re.compile(rf"{CURRENCY.pattern}|[%\s]|(?<=\d)['’](?=\d{{3}})")
+# SQLite would add up their first digits. A date is no such thing.
+LIKE_A_NUMBER = re.compile(r"(?!\d{4}-\d\d)[-+]?\d")
 ACCOUNTANTS_MINUS = re.compile(r"^\((.+)\)$|^(.+)-$")
 # By decimal mark.
 NUMBERS = {
@@ -30,8 +33,8 @@ NUMBERS = {
 # Postcodes, account numbers and phone numbers, which would lose digits as numbers.
 CODE = re.compile(r"0\d[\d ]+|\d{19,}|\+(?:\d ?){10,}")
 DAYS = (
-    *("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%Y/%m/%d"),
-    *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
+    *("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%d.%m.%y"),
+    *("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
 )
 CLOCKS = ("", " %H:%M", " %H:%M:%S")
 Cell = str | float | None
@@ -61,7 +64,7 @@ def read_tables(path: Path) -> dict[str, Table]:
     else:
         plain = read_plain(path)
         try:
-            delimiter = max(DELIMITERS, key=lambda each: _regularity(_rows(plain.text[:20_000], each)[:SNIFFED_ROWS]))
+            delimiter = _delimiter(plain.text[:20_000])
             sheets, note = {path.stem: _rows(plain.text, delimiter)}, plain.note
         except csv.Error as error:
             raise BadInput(f"{path.name} can't be read as a table: {error}. Read it with read_file.") from None
@@ -72,18 +75,31 @@ def read_tables(path: Path) -> dict[str, Table]:
     return tables
 
 
+def _delimiter(text: str) -> str:
+    first, *others = _rows(text, ";")[:SNIFFED_ROWS] or [[]]
+    is_one_column = "," not in "".join(first) and all(NUMBERS[","].fullmatch(_bare(";".join(row))) for row in others)
+    if is_one_column and any(re.search(r",\d\d?\b", row[0]) for row in others):  # Of decimal commas.
+        return ";"
+    return max(DELIMITERS, key=lambda each: _regularity(_rows(text, each)[:SNIFFED_ROWS]))
+
+
+def _header_at(rows: list[list[str]]) -> int:
+    """A title above the header has one cell. So has the header of two columns, if the first has no name."""
+    is_narrow = max(map(len, rows)) == 2
+    top = next((at for at, row in enumerate(rows) if sum(map(bool, row)) > 1 or (is_narrow and any(row[1:]))), 0)
+    return top + _is_above_the_header(rows[top : top + 3])
+
+
 def _table_in(rows: list[list[str]], delimiter: str) -> Table:
-    # A title above the header has one cell.
-    top = next((at for at, row in enumerate(rows[:SNIFFED_ROWS]) if sum(map(bool, row)) > 1), 0)
-    top += _is_above_the_header(rows[top : top + 3])
+    top = _header_at(rows[:SNIFFED_ROWS])
     width = max(map(len, rows[top:]))
     header, *body = (row + [""] * (width - len(row)) for row in rows[top:])
     table = _typed(_distinct(header), body, delimiter)
-    if not _ends_in_its_sums(table.rows):
+    if not any(sums := _ends_in_its_sums(table.rows)):
         return table
     last = f"The last row ({', '.join(filter(None, body[-1]))[:100]}) is the sum of the others"
     # With no gap where the other rows have a value, it may be chance: 1, 2, 3.
-    if not any(all(above) and not cell for *above, cell in zip(*body, strict=True)):
+    if not all(sums) or not any(all(above) and not cell for *above, cell in zip(*body, strict=True)):
         table.notes.append(f"{last}. If it is a total, leave it out with WHERE rowid < {len(body)}.")
         return table
     table = _typed(table.header, body[:-1], delimiter)
@@ -154,6 +170,10 @@ def _numbers(cells: tuple[str, ...], delimiter: str) -> Column:
     if words and 2 * len(words) <= sum(map(bool, cells)):
         note = f"text such as '{words[0][:40]}' is in {amount(len(words), 'row')}, which spoils sums, averages and max"
         note += ". Say so, and leave it out with typeof(…) != 'text'"
+    elif words and all(LIKE_A_NUMBER.match(bare[cell]) for cell in words):
+        note = f"'{words[0][:40]}' and its like are text, which sums, averages and max would misread"
+    elif len(currencies := {found[0] for found in map(CURRENCY.search, read) if found}) > 1:
+        note = f"the amounts are in {' and '.join(sorted(currencies))}, which a sum would mix. Say so"
     elif read.keys() == other.keys() and (unclear := next((cell for cell in read if read[cell] != other[cell]), None)):
         is_sure = not delimiter and "," not in unclear  # A sheet's numbers come with a decimal point.
         note = f"{unclear} was read as {read[unclear]}, and not as {other[unclear]}" * (not is_sure)
@@ -170,10 +190,11 @@ def _read(bare: dict[str, str], mark: str) -> dict[str, float]:
     return {cell: (float if mark in digits else int)(digits.translate(plain)) for cell, digits in fitting}
 
 
-def _ends_in_its_sums(rows: list[list[Cell]]) -> bool:
+def _ends_in_its_sums(rows: list[list[Cell]]) -> list[bool]:
+    """For each column that ends in a number."""
     verdicts = []
     for *above, last in zip(*rows, strict=True):
         if isinstance(last, int | float):
             numbers = [cell for cell in above if isinstance(cell, int | float) and cell]
             verdicts.append(len(numbers) > 1 and math.isclose(sum(numbers), last, rel_tol=0, abs_tol=0.005))
-    return bool(verdicts) and all(verdicts)
+    return verdicts

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import sqlite3
 import time
 from contextlib import closing
@@ -14,6 +13,8 @@ from guards.risk import Risk
 from tools.arguments import FileToRead
 from tools.context import Context
 from tools.files.csv_reading import Cell, Table, read_tables
+from tools.files.sql_case import FOLDED, fold_every_alphabet
+from tools.files.sql_repair import as_meant, quoted, with_compared_names, with_names_quoted
 from tools.tool import Plan, Result, tool
 from tools.wording import amount
 
@@ -22,10 +23,6 @@ OUTLINED_COLUMNS, OUTLINED_WORDS, OUTLINED_SHEETS = 20, 6, 8
 QUERY_SECONDS = 10
 LARGEST_VALUE = 1_000_000
 READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
-AFTER_FROM = re.compile(r"(?i)\b(?=(?:WHERE|GROUP BY|ORDER BY|LIMIT)\b)|;?\Z")
-CONDITION = re.compile(r"(?i)\b(?:WHERE|AND|OR|NOT|WHEN)[\s(]*$")
-COMPARISON = re.compile(r"(?i)\s*(?:[=<>!]|(?:NOT|LIKE|IN|IS|BETWEEN)\b)")
-QUOTED = re.compile(r"""'[^']*'|"((?:[^"]|"")*)\"""")
 
 
 @tool(Risk.READ, untrusted=True)
@@ -66,7 +63,7 @@ def _failure(error: Exception) -> str:
 
 def _columns(tables: dict[str, Table]) -> str:
     table = next(iter(tables.values()))
-    return " ".join([f"Columns: {', '.join(map(_quoted, table.header))}.", *table.notes, *_sheets(tables)])
+    return " ".join([f"Columns: {', '.join(map(quoted, table.header))}.", *table.notes, *_sheets(tables)])
 
 
 def outline(path: Path) -> str:
@@ -80,7 +77,7 @@ def outline(path: Path) -> str:
         shown = [
             repr(cell[:40] if isinstance(cell, str) else cell) for cell in values[: OUTLINED_WORDS if is_words else 2]
         ]
-        label = name if name.isidentifier() else _quoted(name)
+        label = name if name.isidentifier() else quoted(name)
         lines.append(f"{label}: {', '.join([*shown, *['…'] * (len(values) > len(shown))])}")
     return "\n".join([*lines, *_sheets(tables)])
 
@@ -89,95 +86,46 @@ def _sheets(tables: dict[str, Table]) -> list[str]:
     """Unless it is told of them, a model takes the first sheet for the whole."""
     first, *others = tables
     told = [
-        " ".join([f"Table {_quoted(name)}: {', '.join(map(_quoted, table.header[:OUTLINED_COLUMNS]))}.", *table.notes])
+        " ".join([f"Table {quoted(name)}: {', '.join(map(quoted, table.header[:OUTLINED_COLUMNS]))}.", *table.notes])
         for name, table in islice(tables.items(), 1, OUTLINED_SHEETS)
     ]
-    more = [f"More tables: {', '.join(map(_quoted, others[len(told) :]))}."] * (len(others) > len(told))
-    return [f"t is only the sheet {_quoted(first)}.", *told, *more] if others else []
+    more = [f"More tables: {', '.join(map(quoted, others[len(told) :]))}."] * (len(others) > len(told))
+    return [f"t is only the sheet {quoted(first)}.", *told, *more] if others else []
 
 
 def _select(tables: dict[str, Table], query: str, most: int) -> list[list[Cell]]:
     with closing(sqlite3.connect(":memory:")) as database:
+        fold_every_alphabet(database)
         for number, (name, table) in enumerate(tables.items()):
             _load(database, stored := f"t{number or ''}", table)
             if not name.lower().startswith("sqlite_") and name.lower() != "t":
-                database.execute(f"CREATE TEMP VIEW IF NOT EXISTS {_quoted(name)} AS SELECT * FROM main.{stored}")
+                database.execute(f"CREATE TEMP VIEW IF NOT EXISTS {quoted(name)} AS SELECT * FROM main.{stored}")
         rows = [row for table in tables.values() for row in table.rows]
         deadline = time.monotonic() + QUERY_SECONDS
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LARGEST_VALUE)
         database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         database.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in READING else sqlite3.SQLITE_DENY)
         names = [column for table in tables.values() for column in table.header]
-        query = _with_compared_names(query, names)
+        query = with_compared_names(query, names)
         try:
-            cursor = database.execute(_strictly_quoted(_from_t(query), rows))
+            cursor = database.execute(as_meant(query, rows))
         except sqlite3.OperationalError as error:
-            if (repaired := _with_names_quoted(query, names)) == query or error.sqlite_errorname != "SQLITE_ERROR":
+            if (repaired := with_names_quoted(query, names)) == query or error.sqlite_errorname != "SQLITE_ERROR":
                 raise
-            cursor = database.execute(_strictly_quoted(_from_t(repaired), rows))
+            cursor = database.execute(as_meant(repaired, rows))
         return [[each[0] for each in cursor.description or ()], *map(list, cursor.fetchmany(most))]
 
 
 def _load(database: sqlite3.Connection, name: str, table: Table) -> None:
-    header, rows = table.header, table.rows
-    # Numeric columns let '5' in a query match 5. Others keep their text as it is.
-    kinds = ["TEXT" if all(isinstance(row[at], str | None) for row in rows) else "NUMERIC" for at in range(len(header))]
-    columns = (f"{_quoted(column)} {kind} COLLATE NOCASE" for column, kind in zip(header, kinds, strict=True))
-    database.execute(f"CREATE TABLE {name} ({', '.join(columns)})")
-    database.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(header))})", rows)
+    columns = (f"{quoted(each)} {_type_of([row[at] for row in table.rows])}" for at, each in enumerate(table.header))
+    database.execute(f"CREATE TABLE main.{name} ({', '.join(columns)})")
+    database.executemany(f"INSERT INTO main.{name} VALUES ({', '.join('?' * len(table.header))})", table.rows)
 
 
-def _with_names_quoted(query: str, names: list[str]) -> str:
-    """Models leave a name such as `Paid from` or `Group` bare, or join its words with underscores."""
-    usable = sorted((each for each in set(names) if not each.isdecimal()), key=len, reverse=True)
-    spellings = ("[ _]".join(map(re.escape, name.split(" "))) for name in usable)
-    bare = "|".join(f"({each})" for each in spellings)
-    pattern = rf"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|(?<!\w)(?:{bare})(?!\w|\(|\s+(?:BY|t)\b)"""
-    return (
-        re.sub(
-            pattern,
-            lambda found: _quoted(usable[found.lastindex - 1]) if found.lastindex else found[0],
-            query,
-            flags=re.I,
-        )
-        if usable
-        else query
-    )
-
-
-def _with_compared_names(query: str, names: list[str]) -> str:
-    """To SQLite, `'Paid by' = 'Ann'` compares two strings, and finds no row."""
-    known = {each.lower() for each in names}
-
-    def name(found: re.Match[str]) -> str:
-        text = (found[1] or "").replace("''", "'")
-        is_compared = COMPARISON.match(query, found.end()) and CONDITION.search(query[: found.start()])
-        return _quoted(text) if text.lower() in known and is_compared else found[0]
-
-    return re.sub(r"""'((?:[^']|'')*)'|"[^"]*"|`[^`]*`""", name, query)
-
-
-def _from_t(query: str) -> str:
-    """There is one table, so it may go unsaid."""
-    bare = QUOTED.sub(lambda found: "_" * len(found[0]), query)
-    if re.search(r"(?i)\bFROM\b", bare) or not (end := AFTER_FROM.search(bare)):
-        return query
-    return f"{query[: end.start()]} FROM t {query[end.end() :]}"
-
-
-def _strictly_quoted(query: str, rows: list[list[Cell]]) -> str:
-    """SQLite takes a misspelt "column" for a string, and sums it to 0. A `column` is always a name."""
-    values = {cell.lower() for row in rows for cell in row if isinstance(cell, str)}
-
-    def strict(found: re.Match[str]) -> str:
-        name = (found[1] or "").replace('""', '"')
-        return found[0] if not name or "%" in name or name.lower() in values else f"`{name.replace('`', '``')}`"
-
-    return QUOTED.sub(strict, query)
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def _type_of(cells: list[Cell]) -> str:
+    """Numeric columns let '5' in a query match 5. Others keep their text as it is."""
+    kind = "TEXT" if all(isinstance(cell, str | None) for cell in cells) else "NUMERIC"
+    return f"{kind} COLLATE {'NOCASE' if all(str(cell).isascii() for cell in cells) else FOLDED}"
 
 
 def _as_csv(rows: list[list[Cell]]) -> str:

@@ -16,6 +16,7 @@ from tools.files.documents import read_plain, read_sheets
 from tools.files.stamps import stamp, with_new_parents
 from tools.publishing.formats import WRITTEN, check_content, maker_of
 from tools.tool import Plan, tool
+from tools.wording import some
 
 # Text under such a name is a file that its own program can't open.
 NOT_TEXT = (
@@ -62,7 +63,9 @@ def _adding_rows(context: Context, path: Path, content: str, sheet: str) -> Plan
 
     def act() -> str:
         _replace(path, new.data)
-        return f"Added to the sheet {new.sheet} of {name}.{BELOW_TOTALS * new.is_below_totals}"
+        as_text = f" Unlike the cells above, this is text, which sums leave out: {some(new.as_text, 3)}."
+        notes = BELOW_TOTALS * new.is_below_totals + as_text * bool(new.as_text)
+        return f"Added to the sheet {new.sheet} of {name}.{notes}"
 
     preview = f"Add to the sheet {new.sheet} of {name}\n{fenced(content, 'text')}"
     return Plan(preview, act, fingerprint=before, changes=[path])
@@ -118,6 +121,9 @@ def _saving(
     context: Context, path: Path, old: Text, edits: list[Edit], verbs: tuple[str, str], risk: Risk = Risk.WRITE
 ) -> Plan:
     name, new = context.paths.show(path), old.edited(edits)
+    is_rtf = path.suffix.lower() == ".rtf" and old.text.startswith("{\\rtf")
+    if is_rtf and not (new.text.rstrip("\0\n ").endswith("}") and (new.text.isascii() or not old.text.isascii())):
+        raise BadInput(f"That would not show in {name}. In RTF I can only replace words, with letters from A to Z.")
 
     def act() -> str:
         _replace(path, new.data)

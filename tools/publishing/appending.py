@@ -3,6 +3,7 @@
 import io
 import posixpath
 import zipfile
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import date
 
@@ -18,6 +19,7 @@ Element = etree._Element
 BOOK = "xl/workbook.xml"
 PARSER = etree.XMLParser(resolve_entities=False)
 TOTALS = ("SUM(", "SUBTOTAL(")
+DAY_FORMAT, LAST_BUILT_IN_FORMAT = "yyyy-mm-dd", 163
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Appended:
     data: bytes
     sheet: str
     is_below_totals: bool
+    as_text: list[str]
+    """Cells that are text, below numbers or dates."""
 
 
 def with_rows(data: bytes, sheets: dict[str, Rows], wanted: str, rows: Rows) -> Appended:
@@ -45,25 +49,28 @@ def _with_rows(package: "_Package", sheets: dict[str, Rows], wanted: str, rows: 
     last = int(filled[-1].get("r", "")) if filled else 0
     is_total = bool(filled) and any(_adds_up_to(last - 1, each.text or "") for each in filled[-1].iter("{*}f"))
     first = min((_column(cell) for row in filled for cell in _values(row)), default=1)
-    model = {
-        _column(cell): cell for row in filled[-1 - is_total :][:1] * (len(filled) > 1) for cell in row.iter("{*}c")
-    }
-    above = held[-1 - is_total :][0] if held else []
-    dated = {first + at for at, cell in enumerate(above) if isinstance(value_of(cell[:10]), date)}
+    top = next((at for at, row in enumerate(filled) if len(_values(row)) > 1), 0)
+    entries = filled[top + 1 : len(filled) - is_total]
+    # For each column, its last filled cell, or else the last row's empty one.
+    model = {_column(cell): cell for row in entries[-1:] for cell in row.iter("{*}c")}
+    model |= {_column(cell): cell for row in entries for cell in _values(row)}
+    latest = {first + at: cell for row in held[: len(held) - is_total] for at, cell in enumerate(row) if cell}
+    dated = {column for column, cell in latest.items() if isinstance(value_of(cell[:10]), date)}
     is_1904 = any(each.get("date1904") in ("1", "true") for each in book.iter("{*}workbookPr"))
     header = next((row for row in held if sum(map(bool, row)) > 1), None)
     rows = rows[1:] if rows[0] == header and rows[1:] else rows
+    epoch, as_text = (MAC_EPOCH if is_1904 else WINDOWS_EPOCH).date(), []
     for number, row in enumerate(rows, start=last + 1):
         element = _child(body, "row", str(number))
         for column, text in enumerate(row, start=first):
-            cell, like = _child(element, "c", f"{get_column_letter(column)}{number}"), model.get(column)
-            value, is_numeric = value_of(text), like is not None and like.get("t", "n") == "n" and len(like) > 0
-            if isinstance(value, date):
-                epoch = MAC_EPOCH if is_1904 else WINDOWS_EPOCH
-                value = (value - epoch.date()).days if is_numeric and column in dated else text
-            elif not is_numeric and number_format(text).strip("0."):  # It would lose its sign of money or percent.
-                value = text
-            _set(cell, value, like)
+            cell = _child(element, "c", f"{get_column_letter(column)}{number}")
+            like, value = model.get(column, cell), value_of(text)
+            style, is_numeric = like.get("s", "0"), like.get("t", "n") == "n" and len(like) > 0
+            shown_as = DAY_FORMAT if isinstance(value, date) else number_format(text)
+            if shown_as.strip("0.") and not (is_numeric and isinstance(value, date) == (column in dated)):
+                style = _style_with(package, style, shown_as)
+            as_text += [text] * (is_numeric and isinstance(value, str) and bool(text))
+            _set(cell, (value - epoch).days if isinstance(value, date) else value, style)
     tables = (package.xml(each) for each in package.related(path).values() if "/tables/" in each)
     for part in () if is_total else (sheet, *tables):
         for each in part.iter("{*}table", "{*}autoFilter"):
@@ -71,7 +78,7 @@ def _with_rows(package: "_Package", sheets: dict[str, Rows], wanted: str, rows: 
     etree.strip_elements(sheet, "{*}dimension")  # It is optional, and some readers stop where it ends.
     for each in book.iter("{*}calcPr"):
         each.set("fullCalcOnLoad", "1")
-    return Appended(package.saved(), name, is_total)
+    return Appended(package.saved(), name, is_total, as_text)
 
 
 class _Package:
@@ -81,7 +88,9 @@ class _Package:
         self._archive, self._parsed = zipfile.ZipFile(io.BytesIO(data)), dict[str, Element]()
 
     def xml(self, name: str) -> Element:
-        return self._parsed.setdefault(name, etree.fromstring(self._archive.read(name), PARSER))
+        if name not in self._parsed:
+            self._parsed[name] = etree.fromstring(self._archive.read(name), PARSER)
+        return self._parsed[name]
 
     def related(self, name: str) -> dict[str, str]:
         folder, base = posixpath.split(name)
@@ -151,8 +160,30 @@ def _child(parent: Element, tag: str, reference: str) -> Element:
     return new
 
 
-def _set(cell: Element, value: str | float, like: Element | None) -> None:
-    space, style = etree.QName(cell).namespace, (like if like is not None else cell).get("s", "0")
+def _style_with(package: _Package, like: str, shown_as: str) -> str:
+    """The number of a style that is like another, but shows its value in this format."""
+    sheet = package.xml(next(each for each in package.related(BOOK).values() if each.endswith("styles.xml")))
+    space, styles = etree.QName(sheet).namespace, next(sheet.iter("{*}cellXfs"))
+    if (formats := sheet.find("{*}numFmts")) is None:
+        sheet.insert(0, formats := sheet.makeelement(etree.QName(space, "numFmts")))
+    numbers = {each.get("formatCode"): each.get("numFmtId", "") for each in formats}
+    if not (number := numbers.get(shown_as)):
+        number = str(
+            max([LAST_BUILT_IN_FORMAT, *(int(each.get("numFmtId", 0)) for each in sheet.iter("{*}numFmt"))]) + 1
+        )
+        etree.SubElement(formats, etree.QName(space, "numFmt"), numFmtId=number, formatCode=shown_as)
+    (new := deepcopy(styles[int(like)])).attrib.update({"numFmtId": number, "applyNumberFormat": "1"})
+    known = [etree.tostring(each) for each in styles]
+    if etree.tostring(new) in known:
+        return str(known.index(etree.tostring(new)))
+    styles.append(new)
+    for each in (formats, styles):
+        each.set("count", str(len(each)))
+    return str(len(styles) - 1)
+
+
+def _set(cell: Element, value: str | float, style: str) -> None:
+    space = etree.QName(cell).namespace
     reference = cell.get("r", "")
     cell.clear()
     cell.attrib.update({"r": reference, "s": style})

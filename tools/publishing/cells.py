@@ -39,9 +39,8 @@ def rows_in(content: str) -> Rows:
         rows = [re.split(r"(?<!\\)\|", line.strip().removesuffix("|"))[1:] for line in lines]
         return _checked([[cell.strip().replace("\\|", "|") for cell in row] for row in rows])
     try:
-        reader = csv.reader(
-            io.StringIO("".join(lines)), delimiter=max(",\t;|", key=lines[0].count), skipinitialspace=True
-        )
+        delimiter = max(",\t;|", key=re.sub(r"(?<=\d),(?=\d)", "", lines[0]).count)  # Not the comma of 1,200.
+        reader = csv.reader(io.StringIO("".join(lines)), delimiter=delimiter, skipinitialspace=True)
         return _checked([[cell.strip() for cell in row] for row in reader if row])
     except csv.Error as error:
         raise BadInput(f"Those rows can't be read: {error}. Give them as CSV, or as a Markdown table.") from None
