@@ -159,9 +159,14 @@ def _of_files(context: Context, only: str = "", job: int = 0, number: int = 0) -
         for change in unfinished:
             journal.finish(change, only_known=True)
         left = [show(path) for change, rest in reversed(chosen) for path in revert(journal, change, rest)]
-        done = [name for name in names if name not in left]
+        moves = ((show(Path(old)), show(Path(new))) for change in changes for old, new in change.moves)
+        unmoved = {old: new for old, new in moves if new in left}
+        done = [name for name in names if name not in left and name not in unmoved]
         parts = [f"Undone, and as before again:\n{listed(done)}"] if done else []
-        if left:
+        if unmoved:
+            lines = [f"{new}, which was {old}" for old, new in unmoved.items()]
+            parts.append(f"These have gone, or their old name is taken, so I did not move them back:\n{listed(lines)}")
+        if left := [name for name in left if name in names or name not in unmoved.values()]:
             parts.append(f"These changed since, so I left them. Any older version is beside them:\n{listed(left)}")
         if any(item.kind == "file" for change in changes for item in change.after.values()):
             parts.append(f"What that replaced or removed is kept in `{journal.displaced}`.")

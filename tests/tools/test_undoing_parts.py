@@ -35,3 +35,10 @@ async def test_a_pattern_finds_the_latest_job_that_fits_and_one_that_fits_none_c
     assert outcomes(await app.job('undo only "*.pdf"')) == ["failed"] and contents(workspace) == AFTER
     await app.job('undo only "B.TXT"')
     assert contents(workspace) == AFTER | {"b.txt": "b\n"}
+
+
+async def test_a_move_whose_old_name_is_taken_is_not_called_undone(app, workspace):
+    put(workspace, {"c.mp3": "another"})
+    said = (await app.job("undo"))["response"]
+    assert "did not move them back" in said and "music/c.mp3, which was c.mp3" in said
+    assert "Undone" not in said and "changed since" not in said and contents(workspace) == AFTER | {"c.mp3": "another"}
