@@ -56,6 +56,14 @@ async def test_a_long_file_is_translated_whole_into_a_new_one(app, ollama, works
     assert len(reply["previews"]) <= 1 and reply["response"].startswith("It is in fr.txt.")
 
 
+@pytest.mark.parametrize("form", ["{}", '"""\n{}\n"""', '{}\n"""'])
+async def test_a_docstring_keeps_its_quotes_and_the_prompts_are_dropped(app, ollama, workspace, form):
+    put(workspace, {"a.py": (code := '"""Sums."""\n\ndef add():\n    """Adds."""')})
+    ollama.say(call("apply_to_each", instruction="Fix the spelling", path="a.py", save_as="b.py"), form.format(code))
+    await app.job("Fix the spelling in a.py, as b.py", agent="file_manager")
+    assert contents(workspace)["b.py"].strip() == code
+
+
 async def test_a_piped_text_keeps_its_middle_and_its_length(app, ollama):
     ollama.answer_by = in_capitals
     ollama.say(call("apply_to_each", instruction="Into French", show=True))

@@ -27,6 +27,7 @@ MOST_CHARACTERS = 2_000_000
 SMALLEST_PART_TOKENS = 60
 LOOK_SECONDS = 0.2
 MOST_ROUNDS = 6
+FENCE = '"""'
 COMBINED = "Notes on all the parts, in order"
 ATTACHED = "The pasted text"
 Instruction = Annotated[str, Field(description="What to do to each text. It names no file.")]
@@ -122,7 +123,7 @@ class _Work:
                         f"The model's answer to a short part of {name} never ends. Reword the instruction."
                     )
                 answer = "".join([await self._on_one(name, half) for half in _parts(text, count(text) * 2 // 3)])
-            await asyncio.to_thread(kept.keep, thread_id, question, answer)
+            await asyncio.to_thread(kept.keep, thread_id, question, answer := _unfenced(answer, text))
         return part[: len(part) - len(part.lstrip())] + answer + part[len(part.rstrip()) :]
 
     async def _ask(self, question: str) -> str | None:
@@ -142,7 +143,17 @@ class _Work:
                 asking.cancel()
                 raise Stopped
         self.tokens += size(*prompt, answer := asking.result())
-        return None if was_cut_off(answer) else answer.text.strip().removeprefix('"""').removesuffix('"""').strip()
+        return None if was_cut_off(answer) else answer.text.strip()
+
+
+def _unfenced(answer: str, text: str) -> str:
+    """Without the quotes that the prompt put round the text. Those of a docstring stay."""
+    added = answer.count(FENCE) - text.count(FENCE)
+    if added > 1 and answer.startswith(FENCE) and answer.endswith(FENCE):
+        return answer.removeprefix(FENCE).removesuffix(FENCE).strip()
+    if added > 0 and added % 2:
+        return (answer.removesuffix(FENCE) if answer.endswith(FENCE) else answer.removeprefix(FENCE)).strip()
+    return answer
 
 
 def _texts(context: Context, paths: list[Path] | None) -> tuple[list[tuple[str, str]], list[str]]:
