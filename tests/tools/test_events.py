@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -258,3 +258,41 @@ def test_outlooks_zone_keeps_its_name_and_an_icloud_guest_is_known():
     assert set(re.findall(r'TZID[=:]"?([^":\r]+)', text.replace("\r\n ", ""))) == {zone}
     renamed = read_ics(text.encode(), "a", MARCH, APRIL).events[0]
     assert (renamed.title, renamed.start, renamed.people) == ("Rest", first.start, (("Sam", "sam@work.test"),))
+
+
+async def test_a_name_that_is_also_a_small_word_picks_only_that_persons_events(do, folder):
+    times = "DTSTART:20270319T100000Z\nDTEND:20270319T110000Z"
+    (folder / "will.ics").write_text(
+        ics(f"UID:will\nSUMMARY:Catch-up\n{times}\nATTENDEE;CN=Will Lee:mailto:w@work.test")
+    )
+    assert outcomes(await do("cancel_event", person="Will Ray", pick="all")) == ["failed"]
+    assert "Budget" not in (await do("change_event", person="Will Lee", pick="first", new_time="11am"))["preview"]
+    await do("cancel_event", person="will", pick="all")
+    assert shown(folder) == AT_FIRST
+
+
+@pytest.mark.parametrize("zone", [ZoneInfo("Europe/Berlin"), timezone(timedelta(hours=1), "MEZ")])
+def test_a_whole_day_that_is_given_a_time_can_be_read_again(zone):
+    start = datetime(2027, 3, 19, 15, tzinfo=zone)
+    day = ics("UID:a\nSUMMARY:Dentist\nDTSTART;VALUE=DATE:20270319")
+    text = editing.changed(day, None, Details(times=(start, start + timedelta(hours=1))), MARCH.astimezone(zone))
+    assert [each.start for each in read_ics(text.encode(), "a", MARCH, APRIL).events] == [start]
+
+
+async def test_a_longer_occurrence_keeps_its_length_when_the_series_moves(do, folder):
+    usual = "UID:s\nSUMMARY:Sync\nDTSTART:20270317T100000Z\nDTEND:20270317T103000Z\nRRULE:FREQ=WEEKLY;COUNT=2"
+    long = "UID:s\nSUMMARY:Sync\nRECURRENCE-ID:20270324T100000Z\nDTSTART:20270324T100000Z\nDTEND:20270324T130000Z"
+    (folder / "s.ics").write_text(ics(usual, long))
+    await do("change_event", title="Sync", series=True, new_time="11am")
+    syncs = (each for each in occurrences(folder, MARCH, APRIL) if each["SUMMARY"] == "Sync")
+    assert [f"{each.start:%H:%M} {each.end:%H:%M}" for each in syncs] == ["11:00 11:30", "11:00 14:00"]
+
+
+def test_a_zone_with_commas_in_its_name_is_read_and_kept():
+    name, escaped = "(UTC+01:00) Amsterdam, Berlin", r"(UTC+01:00) Amsterdam\, Berlin"
+    rule = "BEGIN:STANDARD\nDTSTART:16010101T030000\nTZOFFSETFROM:+0100\nTZOFFSETTO:+0100\nEND:STANDARD"
+    text = ics(f'UID:a\nSUMMARY:Review\nDTSTART;TZID="{name}":20270316T100000\nDURATION:PT1H')
+    text = text.replace("BEGIN:VEVENT", f"BEGIN:VTIMEZONE\nTZID:{escaped}\n{rule}\nEND:VTIMEZONE\nBEGIN:VEVENT")
+    for each in (text, editing.changed(text, None, Details("Renamed"), MARCH)):
+        [event] = read_ics(each.encode(), "a", MARCH, APRIL).events
+        assert event.start == datetime(2027, 3, 16, 9, tzinfo=UTC) and f"TZID:{escaped}" in each

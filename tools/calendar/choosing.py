@@ -8,7 +8,7 @@ from pydantic import Field
 
 from guards.dates import when
 from guards.errors import NotFound, Refused, TooLarge
-from memory.words import stems
+from memory.words import stems, words_of
 from tools.calendar.ics import Event
 from tools.calendar.wording import days_of, line_of
 from tools.context import Context
@@ -55,7 +55,13 @@ class Choice:
         has_title = _words(self.title) <= _words(event.title) and (
             bool(_words(self.title)) or self.title.casefold() in event.title.casefold()
         )
-        return has_title and _words(self.person) <= words_about(event) and event.start.time() in times
+        return has_title and self._has_person(event) and event.start.time() in times
+
+    def _has_person(self, event: Event) -> bool:
+        """Will and Mai are stop words too, which would fit every event."""
+        names = [each for each in self.person.split() if each.istitle() or not _words(self.person)]
+        is_named = set(words_of(" ".join(each for each in names if not _words(each)))) <= set(words_of(_about(event)))
+        return is_named and _words(self.person) <= words_about(event)
 
     def _is_one_series(self, events: list[Event]) -> bool:
         """With no day given, its next occurrence is the one meant."""
@@ -69,7 +75,13 @@ def within_limit(events: list[Event]) -> list[Event]:
 
 
 def words_about(event: Event) -> frozenset[str]:
-    return _words(" ".join([event.title, event.place, *(part for each in event.people for part in each)]))
+    return _words(_about(event))
+
+
+def _about(event: Event) -> str:
+    return re.sub(
+        r"[@._]", " ", " ".join([event.title, event.place, *(part for each in event.people for part in each)])
+    )
 
 
 def _words(text: str) -> frozenset[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone
 from typing import Any
 from uuid import uuid4
 
@@ -113,7 +113,7 @@ def parsed(text: str) -> Iterator[Any]:
 
 def _shift(calendar: Any, step: timedelta, length: timedelta) -> None:
     master = _master(calendar)
-    old, new = master.start, master.start + step
+    old, new, usual_length = master.start, master.start + step, master.duration
     days = _day(new) - _day(old)
 
     def moved(moment: date) -> date:
@@ -130,7 +130,8 @@ def _shift(calendar: Any, step: timedelta, length: timedelta) -> None:
     for event in (each for each in calendar.events if each is not master):
         was = _like(event["RECURRENCE-ID"].dt, old)
         if event.start == was:  # One that was moved by itself stays where it was put.
-            _replace(event, {"DTSTART": was + step, "DTEND": was + step + length, "DURATION": None})
+            own_length = length if event.duration == usual_length else event.duration
+            _replace(event, {"DTSTART": was + step, "DTEND": was + step + own_length, "DURATION": None})
         _replace(event, {"RECURRENCE-ID": was + step})
 
 
@@ -156,8 +157,9 @@ def _set(entry: Any, details: Details, now: datetime) -> None:
 
     _replace(entry, {name: text for name, text in (("SUMMARY", details.title), ("LOCATION", details.place)) if text})
     if details.times:
-        start, end = (_like(_local(each, now), entry.start) if "DTSTART" in entry else each for each in details.times)
-        _replace(entry, {"DTSTART": start, "DTEND": end, "DURATION": None})
+        has_a_zone = "DTSTART" in entry and isinstance(entry.start, datetime)
+        start, end = (_like(_local(each, now), entry.start) if has_a_zone else each for each in details.times)
+        _replace(entry, {"DTSTART": _writable(start), "DTEND": _writable(end), "DURATION": None})
     if details.place:
         _replace(entry, dict.fromkeys(("GEO", "X-APPLE-STRUCTURED-LOCATION")))
     invited = set(map(address_of, values_of(entry, "ATTENDEE")))
@@ -198,6 +200,11 @@ def _like(moment: date, model: date) -> Any:
     if not (isinstance(moment, datetime) and isinstance(model, datetime)):
         return moment
     return moment.astimezone(model.tzinfo) if moment.tzinfo and model.tzinfo else moment.replace(tzinfo=model.tzinfo)
+
+
+def _writable(moment: date) -> date:
+    """A bare offset would be written as a zone such as CEST, which no program knows."""
+    return moment.astimezone(UTC) if isinstance(moment, datetime) and isinstance(moment.tzinfo, timezone) else moment
 
 
 def _local(moment: date, now: datetime) -> date:

@@ -104,9 +104,10 @@ def _with_zones_known(text: str) -> str:
     import icalendar
 
     for zone in dict.fromkeys(part[0] for part in PART.finditer(text) if part[1].upper() == "VTIMEZONE"):
-        name = _value(zone, "TZID")
+        name = _value(zone, "TZID").replace("\\,", ",")  # A comma is escaped here, and quoted in an event.
         unique = name if "/" in name else f"{name}{ZONE_MARK}{zlib.crc32(zone.encode())}"
-        naming = re.compile(rf'(TZID[=:]"?){re.escape(name)}(?=["\n:;])')
+        spellings = re.escape(name).replace(",", r"\\?,")
+        naming = re.compile(rf'(TZID[=:]"?){spellings}(?=["\n:;])')
         renamed = r"\g<1>" + unique.replace("\\", "\\\\")
         with suppress(*MALFORMED):  # An event in a bad one is named.
             icalendar.Timezone.from_ical(naming.sub(renamed, zone))
