@@ -1,6 +1,7 @@
 """A repeat, with its day and times, as an iCalendar rule. It is read whole, or refused."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 from dateutil.rrule import rrulestr
@@ -11,6 +12,7 @@ from guards.errors import BadInput
 
 LEAST_MINUTES = 5
 ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
+BY_THE_DAY = ("week", "month", "year")
 GROUPS = {"day": range(7), "daily": range(7), "weekday": range(5), "workday": range(5), "weekend": range(5, 7)}
 
 EVERY = r"(?:every|each) "
@@ -35,7 +37,7 @@ def rule_for(schedule: str, now: datetime) -> tuple[str, str]:
 def checked(phrase: dict[str, str]) -> dict[str, str]:
     """A phrase's parts, unless one may be where the repeat ends, as in "every hour tomorrow"."""
     if repeat := phrase.get("repeat"):
-        takes_a_day = _interval(repeat)[1] in ("week", "month", "year")
+        takes_a_day = _interval(repeat)[1] in BY_THE_DAY
         if "span" in phrase or ("day" in phrase and not takes_a_day):
             raise BadInput(f"'{repeat}' goes on until it is cancelled. Give it with a time of day only.")
     return phrase
@@ -83,6 +85,12 @@ def at_other_times(rule: str, meaning: str, times: str) -> tuple[str, str]:
     return "\n".join(
         [*start, *rules]
     ), f"{meaning.partition(' at ')[0]} at {' and '.join(f'{each:%H:%M}' for each in new)}"
+
+
+def keeping_day(parts: Parts, due: datetime) -> Parts:
+    """A weekly, monthly or yearly repeat that names no day falls on that of `due`."""
+    takes_a_day = _interval(parts.repeat)[1] in BY_THE_DAY
+    return replace(parts, day=f"{due:%Y-%m-%d}") if takes_a_day and not parts.day else parts
 
 
 def is_by_elapsed_time(repeat: str) -> bool:

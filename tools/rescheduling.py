@@ -48,7 +48,8 @@ async def snooze_reminder(context: Context, span: Span = "", which: Which = "") 
     """Bring back the reminder that has just come, after a span. With `which`, put off one that is yet to come."""
     services, span = context.services, tidy(span) or USUAL_SNOOZE
     last = services.reminders.last_delivered
-    is_the_last = last and which.strip().casefold() in last.text.casefold()
+    wanted = which.strip().casefold()
+    is_the_last = last and (wanted == str(last.id) if wanted.isdecimal() else wanted in last.text.casefold())
     if not (old := last if is_the_last else await _one(context, which) if which else None):
         raise NotFound("No reminder has come since I started. Say which one to put off.")
 
@@ -134,6 +135,7 @@ def _new_rule(old: Routine, parts: Parts, now: datetime) -> tuple[str, str]:
     if not parts.repeat:
         raise BadInput(f"That one repeats {old.schedule}. Give its new `repeat`, or only a new time.")
     times = old.schedule.partition(" at ")[2] * (not recurrence.is_by_elapsed_time(parts.repeat))
+    parts = recurrence.keeping_day(parts, recurrence.next_time(old.rule, now))
     return recurrence.rule_of(replace(parts, time=parts.time or times), now)
 
 
@@ -151,7 +153,8 @@ def _changing(context: Context, old: Routine, rule: str, meaning: str, words: st
 
 async def _made_to_repeat(context: Context, old: Reminder, parts: Parts, words: str) -> Plan:
     services, marks = context.services, await labels_for_new(context)
-    usual = f"{in_zone_of(old.due, services.now()):%H:%M}" * (not recurrence.is_by_elapsed_time(parts.repeat))
+    parts = recurrence.keeping_day(parts, was := in_zone_of(old.due, services.now()))
+    usual = f"{was:%H:%M}" * (not recurrence.is_by_elapsed_time(parts.repeat))
     rule, meaning = recurrence.rule_of(replace(parts, time=parts.time or usual), services.now())
 
     async def act() -> str:

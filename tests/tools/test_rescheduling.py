@@ -63,3 +63,25 @@ async def test_only_what_is_given_changes(app, use, first, change, listed):
     assert outcomes(await use("change_reminder", which="acme", **change)) == ["done"]
     listing = (await app.chat("list my reminders"))["response"]
     assert listed in listing and listing.count("number") == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "repeat", "schedule"),
+    [
+        ({"day": "friday"}, "weekly", "every Friday"),
+        ({"day": "25th"}, "monthly", "on day 25 of each month"),
+        ({"repeat": "friday"}, "every 2 weeks", "every 2 weeks on Friday"),
+    ],
+)
+async def test_a_new_repeat_keeps_the_day(app, use, first, repeat, schedule):
+    await use("set_reminder", text="bins", time="7pm", **first)
+    await use("change_reminder", which="bins", repeat=repeat)
+    assert [each.schedule for each in await app.jarvis.stores.routines.all()] == [f"{schedule} at 19:00"]
+
+
+async def test_a_number_is_not_looked_for_in_the_words_of_the_last_reminder(app, use, clock):
+    await use("set_reminder", text="call Acme", time="2pm")
+    await use("set_reminder", text="meeting at 10", span="5 minutes")
+    clock.advance(minutes=5)
+    await app.chat("what time is it")
+    assert "15:00 today: call Acme" in (await use("snooze_reminder", which="1", span="1 hour"))["result"]
