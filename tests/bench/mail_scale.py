@@ -17,7 +17,7 @@ from tools.mail.mailbox import Mailbox, Query
 from tools.mail.reading import PAGE_SIZE
 from tools.settings import MailSettings
 
-WEEK = (LONG_AGO - timedelta(7)).date(), LONG_AGO.date()
+WEEK = LONG_AGO - timedelta(7), LONG_AGO
 QUERIES = {
     "latest": Query(),
     "sender": Query(sender="person7@", folder=""),

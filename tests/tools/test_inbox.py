@@ -2,7 +2,8 @@
 
 import json
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -224,3 +225,40 @@ async def test_an_invitation_can_be_read(do, post):
     post.deliver_raw(bytes(message))
     assert "invite.ics" in (await do("read_mail", number="4"))["result"]
     assert "20210401" in (await do("read_mail", number="4", attachment="invite"))["result"]
+
+
+async def test_an_action_takes_a_name_as_a_whole_word(do, post):
+    post.deliver("Rosamund Fox <fox@other.test>", "Party", "Come?")
+    assert "Rosamund" in (await do("search_mail", sender="sam"))["result"]
+    preview = (await do("delete_mail", sender="Sam", pick="all"))["preview"]
+    assert "2 messages" in preview and "Rosamund" not in preview
+
+
+async def test_a_namesake_is_noticed_behind_many_messages(do, post):
+    post.deliver("Sam Hill <hill@home.test>", "Hi", "Long ago", at=days_ago(30))
+    for _ in range(21):
+        post.deliver(SAM, "More", "Again")
+    assert "Several addresses fit Sam" in (await do("send_mail", to="Sam", subject="Hi", body="Hello"))["result"]
+
+
+async def test_a_day_is_the_owners_and_not_the_servers(do, post, clock):
+    clock.moment = datetime(2021, 6, 15, 20, tzinfo=ZoneInfo("America/Los_Angeles"))
+    post.deliver(SAM, "Tonight", "Now", at=(clock.moment - timedelta(hours=2)).astimezone(UTC))
+    post.deliver(SAM, "Last night", "Then", at=(clock.moment - timedelta(hours=25)).astimezone(UTC))
+    listing = (await do("search_mail", period="today"))["result"]
+    assert "has 1 message" in listing and "Tonight" in listing
+
+
+@pytest.mark.parametrize("draft", [False, True])
+async def test_a_long_message_id_is_answered_as_it_is(do, post, draft):
+    long_id = f"<{'A' * 60}@mail.example.test.example.test>"
+    post.deliver_raw(f"From: kim@work.test\r\nSubject: Hi\r\nMessage-ID:\r\n {long_id}\r\n\r\nWell?\r\n".encode())
+    if draft:
+        await do("draft_mail", to="kim", subject="Re: Hi", body="Yes", reply_to_number="4")
+    await (do("send_draft") if draft else do("reply_mail", sender="kim", body="Yes"))
+    assert [letters.ids_in(post.sent[-1][1], name) for name in ("In-Reply-To", "References")] == [[long_id]] * 2
+
+
+async def test_a_thread_names_the_attachments_after_a_large_one(do, post):
+    post.deliver("kim@work.test", "Papers", "Both", files={"a.pdf": b"x" * 60_000, "contract.pdf": b"y"})
+    assert "contract.pdf" in (await do("read_mail", number="4", whole_thread=True))["result"]

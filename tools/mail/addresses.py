@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 
 from guards.errors import BadInput, NotFound, TooLarge
-from tools.mail.letters import MAIL_ADDRESS, MOST_RECIPIENTS, people_in
-from tools.mail.mailbox import ONLY_HEADERS, SENT, Mailbox, Query
+from tools.mail.letters import MAIL_ADDRESS, MOST_RECIPIENTS, is_called
+from tools.mail.mailbox import SENT, Mailbox, Query
 
 People = Callable[[str], Iterable[tuple[str, str]]]
 """Gives the names and addresses that may fit a name."""
-MOST_LOOKED_AT = 20
 
 
 def addresses_of(text: str, people: People) -> list[str]:
@@ -21,13 +20,9 @@ def addresses_of(text: str, people: People) -> list[str]:
 
 def mailed_by(mailbox: Mailbox, name: str) -> list[tuple[str, str]]:
     """Those who wrote to the inbox, or whom the owner wrote to. Failing that, whoever wrote to any folder."""
-
-    def people(query: Query, header: str) -> list[tuple[str, str]]:
-        found = mailbox.search(query, MOST_LOOKED_AT, size=ONLY_HEADERS)[0]
-        return [each for mail in found for each in people_in(mail.message, header)]
-
-    written_to = people(Query(recipient=name, folder=SENT), "To") if mailbox.folder(SENT)[1] else []
-    return people(Query(sender=name), "From") + written_to or people(Query(sender=name, folder=""), "From")
+    written_to = mailbox.people(Query(recipient=name, folder=SENT), "To") if mailbox.folder(SENT)[1] else []
+    known = mailbox.people(Query(sender=name), "From") + written_to
+    return known or mailbox.people(Query(sender=name, folder=""), "From")
 
 
 def _address_of(name: str, people: People) -> str:
@@ -35,8 +30,7 @@ def _address_of(name: str, people: People) -> str:
         if not MAIL_ADDRESS.fullmatch(address := re.sub(r"^[^<>@]*<(.*)>$", r"\1", name)):
             raise BadInput(f"{name[:100]!r} is not a mail address. Check it.")
         return address
-    words = [re.compile(rf"\b{re.escape(each)}\b", re.IGNORECASE) for each in name.split()]
-    fitting = (address for shown, address in people(name) if all(each.search(f"{shown} {address}") for each in words))
+    fitting = (person[1] for person in people(name) if is_called(name, person))
     if len(known := sorted({each.lower() for each in fitting if MAIL_ADDRESS.fullmatch(each)})) != 1:
         reason = f"Several addresses fit {name}: {', '.join(known)}" if known else f"I have no address for {name}"
         raise NotFound(f"{reason}. Give the address itself.")

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import Annotated, Literal
 
@@ -36,7 +36,8 @@ class Choice:
         if numbers := list(dict.fromkeys(filter(None, map(str.strip, self.number.split(","))))):
             _check(len(numbers), most)
             return mailbox.read(numbers, size)
-        query = Query(self.words, self.sender, days=days_of(self.period, context), folder=self.folder or INBOX)
+        days = days_of(self.period, context)
+        query = Query(self.words, self.sender, days=days, folder=self.folder or INBOX, whole_sender=True)
         if query.criteria == Query().criteria and self.pick == "all" and not self.folder:
             raise BadInput("That would be the whole inbox. Give numbers, a sender, words or a period.")
         found, count = mailbox.search(query, most if self.pick == "all" else 1, size=size)
@@ -47,11 +48,8 @@ class Choice:
         return found
 
 
-def days_of(period: str, context: Context) -> tuple[date, date] | None:
-    if not period.strip():
-        return None
-    start, end = bounds(period, context.services.now(), past=True)
-    return start.date(), end.date()
+def days_of(period: str, context: Context) -> tuple[datetime, datetime] | None:
+    return bounds(period, context.services.now(), past=True) if period.strip() else None
 
 
 def described(words: str, sender: str, period: str = "") -> str:

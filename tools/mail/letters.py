@@ -14,6 +14,7 @@ from guards.errors import BadInput, TooLarge
 from guards.markup import text_of
 from guards.text import received
 from memory.wording import glimpse
+from memory.words import folded
 from tools.settings import MailSettings
 from tools.wording import size
 
@@ -21,6 +22,8 @@ MAIL_ADDRESS = re.compile(r"[a-z0-9_.+'=&%#-]{1,64}@[a-z0-9-]+(?:\.[a-z0-9-]+)+"
 MOST_RECIPIENTS, MOST_REFERENCES = 20, 10
 LONGEST_BODY, LONGEST_HEADER = 20_000, 200
 UNNAMED = {"text/calendar": "invite.ics", "message/rfc822": "message.eml"}
+# Folded anew, a long Message-ID would be encoded, and no mail program would find its thread.
+POLICY = policy.SMTP.clone(refold_source="none")
 NO_TEXT = "(It has no text that I can read.)"
 # Anyone can send a message, and the parser has many ways of failing on a bad one.
 MALFORMED = (LookupError, ValueError, TypeError, AttributeError, RecursionError)
@@ -38,6 +41,12 @@ def sender_of(message: EmailMessage, name: str = "From") -> tuple[str, str]:
 def people_in(message: EmailMessage, name: str) -> list[tuple[str, str]]:
     pairs = getaddresses([_raw(message, name)[:LONGEST_BODY]])
     return [(glimpse(_decoded(one), LONGEST_HEADER), glimpse(_decoded(other), LONGEST_HEADER)) for one, other in pairs]
+
+
+def is_called(name: str, person: tuple[str, str]) -> bool:
+    """By whole words, since Ann is not Joanna."""
+    whole = folded(" ".join(person))
+    return all(re.search(rf"(?<![a-z]){re.escape(each)}(?![a-z])", whole) for each in re.findall(r"\w+", folded(name)))
 
 
 def ids_in(message: EmailMessage, name: str) -> list[str]:
@@ -115,7 +124,7 @@ def composed(
         raise TooLarge(f"A message can have up to {limits}. Shorten it.")
     if not body.strip():
         raise BadInput("The message is empty. Tell me what it should say.")
-    message = EmailMessage(policy.SMTP)
+    message = EmailMessage(POLICY)
     try:
         message["From"] = Address(settings.name, addr_spec=settings.address)
         message["To"] = [Address(addr_spec=each) for each in to]
@@ -126,8 +135,8 @@ def composed(
     message["Message-ID"] = make_msgid(domain=settings.address.partition("@")[2])
     if answering and (earlier := ids_in(answering, "Message-ID")[:1]):
         before = ids_in(answering, "References")
-        message["In-Reply-To"] = earlier[0]
-        message["References"] = " ".join(dict.fromkeys([*before[:1], *before[-MOST_REFERENCES:], *earlier]))
+        message.set_raw("In-Reply-To", earlier[0])
+        message.set_raw("References", "\n ".join(dict.fromkeys([*before[:1], *before[-MOST_REFERENCES:], *earlier])))
     message.set_content(body.strip(), cte="quoted-printable")
     return message
 

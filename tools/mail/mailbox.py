@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
-from email import message_from_bytes, policy
+from datetime import UTC, datetime, timedelta
+from email import message_from_bytes
 from email.message import EmailMessage
 from typing import Any
 
@@ -13,17 +13,18 @@ from imapclient import DRAFT, SEEN, IMAPClient
 
 from guards.errors import NotFound, Refused, suggest
 from tools.mail.account import Account
-from tools.mail.letters import header, ids_in
+from tools.mail.letters import POLICY, header, ids_in, is_called, people_in, sender_of
 
 # The text comes first in a message, and what follows it is attachments.
-BYTES_READ, BYTES_GLIMPSED, ONLY_HEADERS = 35_000_000, 30_000, 0
+BYTES_READ, BYTES_IN_A_THREAD, BYTES_GLIMPSED, ONLY_HEADERS = 35_000_000, 2_000_000, 30_000, 0
 # IMAPClient would send these marks unquoted, and the server would take them for syntax.
 WORD = re.compile(r'[^\s"(){}%*\]\x00-\x1f\x7f]+')
 INBOX, COMMA = "INBOX", "%2C"
 DRAFTS, SENT, TRASH, ARCHIVE, JUNK, ALL = USES = "Drafts", "Sent", "Trash", "Archive", "Junk", "All"
-# A server that can't sort is asked for the dates of this many of a folder's last messages.
+# Of this many of a folder's last messages, we ask for the people, or the dates if the server can't sort.
 MOST_DATED = 1000
 MOST_IN_A_THREAD = 20
+DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -46,20 +47,34 @@ class Query:
     words: str = ""
     sender: str = ""
     recipient: str = ""
-    days: tuple[date, date] | None = None
-    """The first, and the one after the last."""
+    days: tuple[datetime, datetime] | None = None
+    """From one of the owner's midnights to another."""
     unread: bool = False
     folder: str = INBOX
     """If empty, all of them."""
     from_uid: int = 1
+    whole_sender: bool = False
+    """A server finds a name inside another, which will do for a search but not for an action."""
 
     @property
     def criteria(self) -> list[Any]:
         texts = {"TEXT": self.words, "FROM": self.sender, "TO": self.recipient}
         criteria: list[Any] = ["UNDELETED", *["UNSEEN"] * self.unread]
-        criteria += ["SINCE", self.days[0], "BEFORE", self.days[1]] if self.days else []
+        criteria += ["SINCE", (self.days[0] - DAY).date(), "BEFORE", (self.days[1] + DAY).date()] if self.days else []
         criteria += ["UID", f"{self.from_uid}:{2**32 - 1}"] * (self.from_uid > 1)
         return criteria + [part for key, text in texts.items() for each in WORD.findall(text) for part in (key, each)]
+
+    def narrowed(self, box: IMAPClient, uids: list[int]) -> list[int]:
+        """Those that really fit, of what the server found by `criteria`. Its days need not be the owner's."""
+        if self.days and uids:
+            start, end = self.days
+            inside = set(box.search(["SINCE", (start + DAY).date(), "BEFORE", (end - DAY).date()]))
+            edges = box.fetch([each for each in uids if each not in inside], ["INTERNALDATE"])
+            uids = [each for each in uids if each not in edges or start <= _arrival(edges[each]) < end]
+        if self.whole_sender and self.sender:
+            senders = _with_header(box, uids, "From")
+            uids = [each for each in uids if each in senders and is_called(self.sender, sender_of(senders[each]))]
+        return uids
 
 
 @dataclass(frozen=True)
@@ -69,8 +84,16 @@ class Mailbox:
     def search(self, query: Query, limit: int, skip: int = 0, size: int = BYTES_GLIMPSED) -> tuple[list[Mail], int]:
         """The newest that fit, and how many fit in all."""
         with self.account.imap() as box:
-            folders = {_meant(box, query.folder): []} if query.folder else _everywhere(box)
-            return _newest(box, {name: query.criteria + more for name, more in folders.items()}, limit, skip, size)
+            return _newest(box, _criteria_by_folder(box, query), limit, skip, size, query)
+
+    def people(self, query: Query, name: str) -> list[tuple[str, str]]:
+        """The names and addresses in one header of the messages that fit."""
+        with self.account.imap() as box:
+            found = list[EmailMessage]()
+            for folder, criteria in _criteria_by_folder(box, query).items():
+                box.select_folder(folder, readonly=True)
+                found += _with_header(box, _found(box, criteria), name).values()
+        return [each for message in found for each in people_in(message, name)]
 
     def read(self, numbers: Sequence[str], size: int = BYTES_READ) -> list[Mail]:
         found = list[Mail]()
@@ -94,7 +117,7 @@ class Mailbox:
         criteria = ["UNDELETED", *["OR"] * (len(parts) - 1), *(word for each in parts for word in each)]
         with self.account.imap() as box:
             folders = {name: criteria + more for name, more in _everywhere(box).items()}
-            found = _newest(box, folders, MOST_IN_A_THREAD, 0, BYTES_GLIMPSED)[0]
+            found = _newest(box, folders, MOST_IN_A_THREAD, 0, BYTES_IN_A_THREAD, Query())[0]
         return list({header(each.message, "Message-ID"): each for each in reversed(found)}.values())
 
     def folder(self, name: str) -> tuple[str, bool]:
@@ -204,8 +227,27 @@ def _made(box: IMAPClient, name: str) -> str:
     return name
 
 
+def _criteria_by_folder(box: IMAPClient, query: Query) -> dict[str, list[Any]]:
+    folders = {_meant(box, query.folder): []} if query.folder else _everywhere(box)
+    return {name: query.criteria + more for name, more in folders.items()}
+
+
+def _found(box: IMAPClient, criteria: list[Any]) -> list[int]:
+    return sorted(box.search(criteria, None if str(criteria).isascii() else "UTF-8"))
+
+
+def _with_header(box: IMAPClient, uids: list[int], name: str) -> dict[int, EmailMessage]:
+    """The last of them, with that header alone."""
+    found = box.fetch(uids[-MOST_DATED:], [f"BODY.PEEK[HEADER.FIELDS ({name})]"])
+    return {uid: message_from_bytes(_content(each), policy=POLICY) for uid, each in found.items()}
+
+
+def _content(fetched: dict[bytes, Any]) -> bytes:
+    return next((value for key, value in fetched.items() if key.startswith(b"BODY[")), None) or b""
+
+
 def _newest(
-    box: IMAPClient, criteria: dict[str, list[Any]], limit: int, skip: int, size: int
+    box: IMAPClient, criteria: dict[str, list[Any]], limit: int, skip: int, size: int, query: Query
 ) -> tuple[list[Mail], int]:
     dated, count = list[tuple[datetime, int, str]](), 0
     for folder, wanted in criteria.items():
@@ -213,8 +255,8 @@ def _newest(
         if box.has_capability("SORT") and str(wanted).isascii():
             uids, most = box.sort(["ARRIVAL"], wanted), skip + limit
         else:
-            uids, most = sorted(box.search(wanted, None if str(wanted).isascii() else "UTF-8")), skip + MOST_DATED
-        count += len(uids)
+            uids, most = _found(box, wanted), skip + MOST_DATED
+        count += len(uids := query.narrowed(box, uids))
         dated += [(_arrival(each), uid, folder) for uid, each in box.fetch(uids[-most:], ["INTERNALDATE"]).items()]
     page, found = sorted(dated, reverse=True)[skip : skip + limit], list[Mail]()
     for folder in dict.fromkeys(each[2] for each in page):
@@ -231,9 +273,9 @@ def _fetched(box: IMAPClient, folder: str, uids: Sequence[int], size: int) -> li
     wanted = "BODY.PEEK[HEADER]" if size == ONLY_HEADERS else f"BODY.PEEK[]<0.{size}>"
     found, mails = box.fetch(uids, ["FLAGS", "INTERNALDATE", wanted]), []
     for uid in (each for each in uids if each in found):
-        data = next((value for key, value in found[uid].items() if key.startswith(b"BODY[")), None) or b""
+        data = _content(found[uid])
         if is_cut := len(data) >= size > 0:
             data = re.sub(rb"\n[^\n]{0,80}\Z", b"", data)  # Part of a line of base64 can't be decoded.
-        message = message_from_bytes(data, policy=policy.SMTP)
+        message = message_from_bytes(data, policy=POLICY)
         mails.append(Mail(folder, uid, message, _arrival(found[uid]), tuple(found[uid].get(b"FLAGS", ())), is_cut))
     return mails

@@ -93,7 +93,8 @@ def _head(mail: Mail) -> str:
 
 def _unquoted(mail: Mail) -> str:
     """What it quotes is elsewhere in the thread."""
-    return "\n".join(line for line in body_of(mail.message).splitlines() if not line.startswith(">"))
+    cut = "\n[It is large, and may have more attachments. Read it by its number.]" * mail.is_cut
+    return "\n".join(line for line in body_of(mail.message).splitlines() if not line.startswith(">")) + cut
 
 
 def _attachment_text(context: Context, mail: Mail, wanted: str) -> str:

@@ -31,7 +31,7 @@ class Watch:
         found = []
         # A server that renumbers its inbox leaves no way to tell what is new.
         if validity == self.validity and next_uid > self.next_uid:
-            query = Query(self.words, self.sender, from_uid=self.next_uid)
+            query = Query(self.words, self.sender, from_uid=self.next_uid, whole_sender=True)
             found = [each for each in mailbox.search(query, MOST_TOLD, size=ONLY_HEADERS)[0] if each.uid < next_uid]
         numbers = ", ".join(each.number for each in found)
         news = f"Mail{described(self.words, self.sender)} has come (mail {numbers})" * bool(found)
@@ -53,7 +53,8 @@ async def watch_mail(context: Context, sender: str = "", words: str = "", always
 
     async def act() -> str:
         started, _ = await asyncio.to_thread(watch.looked, services.mail)
-        _, earlier = await asyncio.to_thread(services.mail.search, Query(sender=watch.sender, folder=""), 1)
+        theirs = Query(sender=watch.sender, folder="", whole_sender=True)
+        _, earlier = await asyncio.to_thread(services.mail.search, theirs, 1)
         due = recurrence.next_time(rule, services.now())
         await services.routines.add(f"Tell me {what}", meaning, rule, marks, due, watch=started.stored)
         doubt = (
