@@ -14,6 +14,7 @@ from graph.assistant import Graph
 from graph.conversations import Conversations
 from guards.approvals import Approvals
 from guards.audit import Audit
+from guards.models.departures import quotes
 from guards.models.messages import KEY, record_of
 from memory.conversations.transcript import Recorded
 from memory.erasure.forgetting import Erasure
@@ -66,13 +67,14 @@ class Eraser:
                     thread_id, [each for each in messages if each.thread_id == thread_id], erasure
                 )
         requests = {each.message.reply_to or each.message.id for each in messages}
+        said = [each.message.text for each in messages]
 
         def is_tainted(action_id: str, record: str) -> bool:
             owners = (action_id[:at] for at, mark in enumerate(action_id) if mark == ":")
             return not requests.isdisjoint(owners) or _states(traces, record)
 
         await self.approvals.erase_where(is_tainted)
-        await self.audit.erase_where(is_tainted)
+        await self.audit.erase_where(lambda action_id, record: is_tainted(action_id, record) or quotes(record, said))
         await checkpoints.scrub()
         await self.memory.erase(erasure, messages)
         await self.drop_recent()

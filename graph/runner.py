@@ -85,8 +85,8 @@ class Runner:
         self._eraser = eraser
         self._unseen: set[str] = set()
         """Questions that followed an answer given elsewhere, while the chat still showed the one before."""
-        self._forks: dict[str, dict[str, object]] = {}
-        """The options of each fork that is under way. They outlast its questions."""
+        self._options: dict[str, dict[str, object]] = {}
+        """By conversation, what holds until its request has ended, past any questions."""
 
     async def chat(self, thread_id: str, request: Request, sink: Sink = ignore) -> Reply:
         """A message answers the question that is open, if there is one, or else cancels it."""
@@ -94,9 +94,13 @@ class Runner:
             await asyncio.to_thread(self._control.revoke)
         return await self._followed(thread_id, partial(self._chat, thread_id, request), sink)
 
-    async def answer(self, key: str, *, confirmed: bool, wider: bool = False, sink: Sink = ignore) -> Reply:
+    async def answer(
+        self, key: str, *, confirmed: bool, wider: bool = False, offline: bool = False, sink: Sink = ignore
+    ) -> Reply:
         resume = {"confirmation_key": key, "wider": wider} if confirmed else {"cancel": True}
         thread_id = await self.thread_of(key)
+        if offline:
+            self._keep_offline(thread_id)
         return await self._followed(thread_id, partial(self._answer, thread_id, key, resume), sink)
 
     async def answer_elsewhere(self, key: str, *, confirmed: bool) -> Reply:
@@ -118,7 +122,7 @@ class Runner:
 
         async def run(sink: Sink) -> Reply:
             async with self._lock(thread_id):
-                self._forks[thread_id] = {"forked": True, "model": model, "offline": offline}
+                self._options[thread_id] = {"forked": True, "model": model, "offline": offline}
                 return await self._run(thread_id, None, sink)
 
         return await self._followed(thread_id, run, sink)
@@ -131,6 +135,10 @@ class Runner:
 
     async def pending(self) -> list[Pending]:
         return [confirm.as_pending(entry) for entry in await self._approvals.open_questions()]
+
+    def _keep_offline(self, thread_id: str) -> None:
+        """An answer or a "go on" that is given offline keeps the rest of its request here."""
+        self._options.setdefault(thread_id, {})["offline"] = True
 
     async def _followed(self, thread_id: str, run: Callable[[Sink], Awaitable[Reply]], sink: Sink) -> Reply:
         """Any client can see how it is doing, and stop it. It has a task of its own, so that its caller goes on."""
@@ -172,6 +180,8 @@ class Runner:
         asked = {entry.key for entry in await self._approvals.pending(thread_id)}
         async with self._lock(thread_id):
             notices = []
+            if request.mode == "offline":
+                self._keep_offline(thread_id)
             if waiting := await self._approvals.pending(thread_id):
                 is_answer = phrases.is_answer(request.text) and not request.context
                 # "Stop" is for all of a team's work, and "no" for the one question.
@@ -188,7 +198,7 @@ class Runner:
                 sink(Event("notice", {"text": SUPERSEDED}))
             elif phrases.is_go_on(request.text) and await self._was_cut_short(thread_id):
                 return await self._run(thread_id, None, sink)
-            self._forks.pop(thread_id, None)
+            self._options[thread_id] = {"offline": request.mode == "offline"}
             reply = await self._run(thread_id, {"messages": [request.to_window()]}, sink)
             return replace(reply, notices=notices + reply.notices)
 
@@ -218,7 +228,9 @@ class Runner:
         raise NotFound("That question has been answered, cancelled or withdrawn. Ask again if you still want it.")
 
     async def _run(self, thread_id: str, start: Any, sink: Sink, **options: object) -> Reply:
-        config: RunnableConfig = {"configurable": {"thread_id": thread_id, **self._forks.get(thread_id, {}), **options}}
+        config: RunnableConfig = {
+            "configurable": {"thread_id": thread_id, **self._options.get(thread_id, {}), **options}
+        }
         state: dict[str, Any] = {}
         pending: dict[str, Pending] = {}
         stream = self._graph.astream(start, config, stream_mode=STREAMS, subgraphs=True, durability="sync")
@@ -249,6 +261,8 @@ class Runner:
         )
         for item in in_order:
             sink(Event("pending", item))
+        if not in_order:
+            self._options.pop(thread_id, None)
         return _reply(thread_id, state, in_order)
 
 

@@ -11,6 +11,8 @@ class Label(StrEnum):
     CAMERA = "private:camera"
     MEMORY = "private:memory"
     TOOL = "private:tool"
+    PASSAGE = "private:passage"
+    """From a file that no tool was asked to read."""
     UNTRUSTED = "untrusted"
     UNLEARNED = "not-to-be-learned"
 

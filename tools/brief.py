@@ -29,7 +29,7 @@ Line = tuple[str, str]
 """What it says, and its source."""
 
 
-@tool(Risk.READ, untrusted=True)
+@tool(Risk.READ, untrusted=True, private=True)
 def give_brief(context: Context) -> Plan:
     """Brief the owner on their day: events, mail to answer, reminders, to-dos and the weather."""
     services = context.services

@@ -43,7 +43,9 @@ async def remember(context: Context, text: str = "") -> Plan:
             'That looks like a password or a key, so I have not learned it. "Forget what I just said" erases it from '
             "this conversation too."
         )
-    marks = tuple(sorted(labels.private(source.message.labels)))
+    # A model may have taken it from earlier speech, or from the screen.
+    seen = () if context.from_owner else context.labels - {Label.MEMORY, Label.TOOL, Label.PASSAGE}
+    marks = tuple(sorted(labels.private([*source.message.labels, *seen])))
     claim = as_given(text[:1].upper() + text[1:] if text.split()[0].islower() else text, now, "told", marks)
 
     async def act() -> Result:

@@ -111,7 +111,8 @@ def _in_words(times: list[datetime], now: datetime) -> str:
     return " and ".join(moment_in_words(each, now) for each in times)
 
 
-@tool(Risk.READ)
+# A reminder may have been spoken, and one that comes once keeps no label.
+@tool(Risk.READ, private=True)
 def list_reminders(context: Context) -> Plan:
     """List the timers and reminders."""
 
@@ -124,7 +125,7 @@ def list_reminders(context: Context) -> Plan:
     return Plan("List the reminders", act)
 
 
-@tool(Risk.SCHEDULE)
+@tool(Risk.SCHEDULE, private=True)
 async def cancel_reminder(context: Context, which: Which) -> Plan:
     """Cancel a timer or a reminder."""
     services, meant = context.services, await reminders_meant(context, which)

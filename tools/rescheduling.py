@@ -20,7 +20,7 @@ from tools.wording import listed
 USUAL_SNOOZE = "10 minutes"
 
 
-@tool(Risk.SCHEDULE)
+@tool(Risk.SCHEDULE, private=True)
 async def change_reminder(
     context: Context, which: Which, span: Span = "", day: Day = "", time: Time = "", repeat: Repeat = "", text: str = ""
 ) -> Plan:
@@ -43,7 +43,7 @@ async def change_reminder(
     return Plan(f"Change the reminder to {parts.span or planned}: {words}", act)
 
 
-@tool(Risk.SCHEDULE)
+@tool(Risk.SCHEDULE, private=True)
 async def snooze_reminder(context: Context, span: Span = "", which: Which = "") -> Plan:
     """Bring back the reminder that has just come, after a span. With `which`, put off one that is yet to come."""
     services, span = context.services, tidy(span) or USUAL_SNOOZE

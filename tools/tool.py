@@ -79,6 +79,7 @@ class Tool:
     untrusted: bool
     owner_only: bool
     public: bool = False
+    private: bool = False
     needs: Service | None = None
     repeatable: bool = False
     quotes_owner: bool = False
@@ -98,6 +99,7 @@ def tool(
     untrusted: bool = False,
     owner_only: bool = False,
     public: bool = False,
+    private: bool = False,
     needs: Service | None = None,
     repeatable: bool = False,
     quotes_owner: bool = False,
@@ -108,6 +110,7 @@ def tool(
     untrusted: its result holds other people's text.
     owner_only: it is reached by the table of commands, and never by a model.
     public: its result comes from the open web, so it is not private.
+    private: its result never goes to a cloud model, even if the owner shares those of tools.
     needs: it is refused until the owner has turned this on.
     repeatable: the same call may do something new each time, as pressing Next does.
     quotes_owner: it takes only the owner's words, so their being there doesn't show that the call was wanted.
@@ -123,6 +126,7 @@ def tool(
             untrusted=untrusted,
             owner_only=owner_only,
             public=public,
+            private=private,
             needs=needs,
             repeatable=repeatable,
             quotes_owner=quotes_owner,

@@ -30,7 +30,7 @@ UNDONE = "undone"
 HOW_TO_CHOOSE = 'Say "undo job N" or "undo change N". Add `only "*.mp3"` for a part of one.'
 
 
-@tool(Risk.HARMLESS)
+@tool(Risk.HARMLESS, private=True)
 async def undo(context: Context, only: str = "", job: int = 0, change: int = 0) -> Plan:
     """Reverse the last thing that you did, or `only` the files that fit a pattern such as *.mp3."""
     if only or job or change:

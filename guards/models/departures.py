@@ -1,7 +1,8 @@
 """Noting in the audit log each prompt that leaves the machine, before it does."""
 
+import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from langchain_core.messages import BaseMessage
@@ -41,3 +42,9 @@ class Departures:
             sent = {"model": model, "request": "Prompts, for an hour from now"}
             await self.audit.write("sent", "model", "", {"destination": destination, "arguments": sent})
             self._noted[model] = time.monotonic() + OWN_HOST_SECONDS
+
+
+def quotes(record: str, texts: Iterable[str]) -> bool:
+    """Whether a record of the audit log is of a prompt that had one of these for its request."""
+    arguments = json.loads(record).get("arguments") or {}
+    return "model" in arguments and any(arguments.get("request") == each[:QUOTED_CHARACTERS] for each in texts)

@@ -14,6 +14,7 @@ REASONS = {
     Label.CAMERA: "the camera",
     Label.MEMORY: "what I know about you",
     Label.TOOL: "your files or machine",
+    Label.PASSAGE: "your files",
 }
 
 

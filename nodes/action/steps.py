@@ -187,7 +187,7 @@ class ActionSteps:
         call, *waiting = state["calls"]
         tool = self.executor.tools.get(call["tool"])
         is_local = not tool or not (tool.public or (tool.owner_only and not tool.untrusted))
-        marks = [Label.TOOL] * is_local
+        marks = [Label.TOOL] * is_local + [Label.PRIVATE] * bool(tool and tool.private)
         # A service's "nothing fits" lists what is there.
         marks += [Label.UNTRUSTED] if tool and tool.untrusted and (ran or (tool.needs and outcome == "failed")) else []
         whole, marked = result.text.encode(errors="replace").decode(), labels.merge(marks, result.labels)

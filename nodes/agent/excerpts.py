@@ -14,6 +14,7 @@ from persona import prompts
 from tools.files.csv_reading import is_table
 from tools.files.tables import outline
 
+OF_A_PASSAGE = [Label.PASSAGE.value, Label.TOOL.value, Label.UNTRUSTED.value]
 MOST_EXCERPTS = 3
 
 
@@ -22,7 +23,7 @@ def as_passage(found: Hit, guard: PathGuard, *, with_rows: bool = False) -> Pass
     if is_table(found.path) and not with_rows:
         with suppress(JarvisError, OSError):
             text = prompts.excerpt(name, outline(found.path), whole=True)
-    return Passage(text=text, part=Part.EXCERPT.value, labels=[Label.TOOL.value, Label.UNTRUSTED.value], path=name)
+    return Passage(text=text, part=Part.EXCERPT.value, labels=OF_A_PASSAGE, path=name)
 
 
 def as_message(passage: Passage) -> BaseMessage:

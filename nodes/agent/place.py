@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from guards.errors import JarvisError
-from guards.labels import Label
 from guards.models import tokens
 from guards.models.messages import Part
 from guards.paths import PathGuard
+from nodes.agent.excerpts import OF_A_PASSAGE
 from nodes.state import Passage
 from persona import prompts
 from tools.files.documents import read_plain
@@ -31,6 +31,5 @@ def guides(guard: PathGuard) -> list[Passage]:
     for folder in (guard.here, *guard.here.parents) if guard.here else ():
         with suppress(JarvisError, OSError):
             text = tokens.clip(read_plain(path := guard.readable(folder / GUIDE)).text.strip(), GUIDE_TOKENS)
-            marks = [Label.TOOL.value, Label.UNTRUSTED.value]
-            return [Passage(text=prompts.guide(guard.show(path), text), part=Part.FOLDER.value, labels=marks)]
+            return [Passage(text=prompts.guide(guard.show(path), text), part=Part.FOLDER.value, labels=OF_A_PASSAGE)]
     return []

@@ -43,8 +43,8 @@ def guidance(agent: Agent, state: State, now: datetime) -> BaseMessage:
     kind, spoken = ResponseType(route["response_type"]), window.is_spoken(request)
     text = prompts.guidance(agent, kind, asked_at, route.get("mood", []), spoken=spoken)
     text += prompts.style(record_of(request).get("style", ""))
-    # After a handover to a private agent, the request itself is not marked.
-    return human(text, marks=[Label.PRIVATE] * agent.private)
+    # After a handover to a private agent, or an answer given offline, the request itself is not marked.
+    return human(text, marks=[Label.PRIVATE] * bool(agent.private or get_config()["configurable"].get("offline")))
 
 
 def prompt_for(state: State, opening: list[BaseMessage], *instructions: BaseMessage) -> list[BaseMessage]:

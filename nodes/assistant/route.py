@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import takewhile
 
 from langchain_core.messages import AnyMessage, HumanMessage, RemoveMessage
+from langgraph.config import get_config
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
 from guards import labels, phrases
@@ -60,7 +61,7 @@ class RouteStep:
             said,
             labels=labels.merge(
                 request.own_labels(),
-                [Label.UNLEARNED] if await self.progress.paused_until() else [],
+                [Label.UNLEARNED] * await self._is_unlearned(said.id),
             ),
         )
         await self.transcript.add(thread_id, [*_pasted(request, said), said])
@@ -87,6 +88,12 @@ class RouteStep:
         route["team"] = self.router.is_for_a_team(route["agent"], route["complexity_score"])
         route["mood"] = self.tone.mood([*filter(None, map(window.owners_words, earlier)), request.text], self.now())
         return route, words_only
+
+    async def _is_unlearned(self, message_id: str) -> bool:
+        """A fork asks again what may have been said while learning was paused."""
+        copies = await self.transcript.with_id(message_id) if get_config()["configurable"].get("forked") else []
+        was_paused = any(Label.UNLEARNED in each.message.labels for each in copies)
+        return was_paused or bool(await self.progress.paused_until())
 
     def _more_labels(self, route: Route, earlier: list[AnyMessage]) -> list[str]:
         """A request that leans on a private turn is private too."""

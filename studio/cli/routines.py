@@ -7,7 +7,7 @@ import typer
 
 from guards.errors import BadInput
 from studio.cli.output import AsJson, print_json, remark, say
-from studio.cli.reply import exit_code, show_text
+from studio.cli.reply import exit_code, mode_override, show_text
 from studio.config.home import Home
 from studio.daemon.client import Client
 
@@ -58,7 +58,7 @@ def approve(as_json: AsJson = False) -> None:
 def review_questions(client: Client) -> None:
     from guards import phrases
 
-    passed: set[str] = set()
+    passed, mode = set[str](), mode_override(client)
 
     def waiting() -> list[dict[str, str]]:
         pending = client.get("/security/pending")["pending"]
@@ -78,8 +78,8 @@ def review_questions(client: Client) -> None:
             # By its key, so that it is this question that is answered, whatever else has happened meanwhile.
             if phrases.confirms(answer, int(question["received_confirmations"])):
                 wider = phrases.plain_words(answer) in phrases.WIDER.get(question["wider_phrase"], ())
-                reply = client.post("/security/confirm", confirmation_key=key, wider=wider)
+                reply = client.post("/security/confirm", confirmation_key=key, wider=wider, mode_override=mode)
             else:
-                reply = client.post("/security/cancel", confirmation_key=key)
+                reply = client.post("/security/cancel", confirmation_key=key, mode_override=mode)
             if not reply["pending"]:
                 show_text(reply["response"])

@@ -87,6 +87,7 @@ class StartBody(ChatBody):
 class KeyBody(Body):
     background: bool = False
     confirmation_key: Text
+    mode_override: Literal["offline"] | None = None
 
 
 class ConfirmBody(KeyBody):

@@ -75,7 +75,7 @@ async def pending(jarvis: Running) -> OpenQuestions:
 async def confirm(body: ConfirmBody, http: Request, jarvis: Running) -> Response:
     """Give one confirmation. Each key works once."""
     thread_id = await jarvis.runner.thread_of(key := body.confirmation_key)
-    run = jarvis.runner.answer(key, confirmed=True, wider=body.wider)
+    run = jarvis.runner.answer(key, confirmed=True, wider=body.wider, offline=bool(body.mode_override))
     return await answered(http, thread_id, run, background=body.background)
 
 
@@ -83,7 +83,8 @@ async def confirm(body: ConfirmBody, http: Request, jarvis: Running) -> Response
 async def cancel(body: KeyBody, http: Request, jarvis: Running) -> Response:
     """Refuse an action."""
     thread_id = await jarvis.runner.thread_of(key := body.confirmation_key)
-    return await answered(http, thread_id, jarvis.runner.answer(key, confirmed=False), background=body.background)
+    run = jarvis.runner.answer(key, confirmed=False, offline=bool(body.mode_override))
+    return await answered(http, thread_id, run, background=body.background)
 
 
 async def request_of(body: ChatBody, jarvis: Jarvis) -> requests.Request:

@@ -109,6 +109,7 @@ class Jarvis:
             self.memory.erase_conversation,
             self.services.parts.erase,
             self._drop_recent,
+            lambda _: asyncio.to_thread(self.home.update_backup.unlink, missing_ok=True),
         ]
         self.events.sources.append(self.unattended.take_reports)
 
