@@ -1,9 +1,14 @@
 """HTML as the text that a reader sees."""
 
 import re
+from typing import Any
 
 UNSEEN = "title, script, style, template, [hidden], [style*='display:none' i], [style*='display: none' i]"
-BLOCKS = "p div br hr li tr table h1 h2 h3 h4 h5 h6 blockquote pre dt dd section article header footer nav body".split()
+BLOCKS = (
+    "p div br hr li tr row table h1 h2 h3 h4 h5 h6 blockquote pre dt dd section article header footer nav body".split()
+)
+CELLS = ("td", "th", "cell")
+"""With `row`, the last is of the XML that old Excel saves."""
 LINE_END = "\0"
 
 
@@ -20,9 +25,14 @@ def text_of(markup: str, *, links: bool = False, headings: bool = False) -> str:
         if tag.name in BLOCKS:
             tag.insert(0, LINE_END + "# " * (headings and tag.name[1:].isdigit()))
             tag.append(LINE_END)
-        elif tag.name in ("td", "th") and tag.find_previous_sibling(("td", "th")):
+        elif tag.name in CELLS and (tag.find_previous_sibling(CELLS) or _follows_an_unclosed_cell(tag)):
             tag.insert(0, " | ")
         elif links and tag.name == "a" and re.match("https?:", address := str(tag.get("href"))):
             tag.append(f" <{address}>" * (address not in tag.get_text()))
     lines = (" ".join(line.split()) for line in page.get_text().split(LINE_END))
     return "\n".join(line for line in lines if line.strip("| " + "#" * headings))
+
+
+def _follows_an_unclosed_cell(cell: Any) -> bool:
+    around = cell.find_parent((*CELLS, "tr", "table"))
+    return bool(around and around.name in CELLS)

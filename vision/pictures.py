@@ -13,9 +13,11 @@ MOST_PIXELS = 50_000_000
 MODEL_SIDE = 1568
 
 
-def decode(data: bytes, source: str = "The image") -> Shot:
+def decode(data: bytes, source: str = "The image", page: int = 0) -> Shot:
+    """Raises EOFError past the last page."""
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=FORMATS) as opened:
+            opened.seek(page)
             if opened.width * opened.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
             upright = ImageOps.exif_transpose(opened).convert("RGBA")

@@ -3,7 +3,7 @@
 import io
 import random
 import zipfile
-from datetime import date
+from datetime import date, time, timedelta
 from email.message import EmailMessage
 
 import docx
@@ -241,3 +241,37 @@ def test_a_worker_that_ended_while_idle_is_replaced():
         worker.wait()
         reading._idle.put(worker)
     assert lines(RTF, ".rtf") == ["Notice is três months"]
+
+
+def test_a_superscript_is_no_part_of_the_number_before_it():
+    paragraph = (document := docx.Document()).add_paragraph()
+    for text, raised in (("Up to 10", "6"), (" cells on the 1", "st")):
+        paragraph.add_run(text)
+        paragraph.add_run(raised).font.superscript = True
+    assert lines(saved(document.save), ".docx") == ["Up to 10^6 cells on the 1st"]
+
+
+@pytest.mark.parametrize(
+    ("value", "shown_as", "read"),
+    [(time(9, 30), "h:mm", "9:30"), (time(9, 30), "hh:mm", "9:30"), (timedelta(hours=37.5), "[h]:mm", "37:30")],
+)
+def test_times_and_durations_are_read_as_such(value, shown_as, read):
+    (book := openpyxl.Workbook()).active.append(["Monday", value])
+    book.active["B1"].number_format = shown_as
+    assert read in lines(saved(book.save), ".xlsx")[-1]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<table><tr><td>Rent<td>900<tr><td>Gas<td>35</table>",
+        "<Table><Row><Cell>Rent</Cell><Cell>900</Cell></Row><Row><Cell>Gas</Cell><Cell>35</Cell></Row></Table>",
+    ],
+)
+def test_a_banks_cells_stay_apart(markup):
+    assert lines(markup.encode(), ".xls") == ["Rent | 900", "Gas | 35"]
+
+
+def test_every_page_of_a_tiff_is_read():
+    data = saved(lambda file: photo("The rent").save(file, "TIFF", save_all=True, append_images=[photo("The deposit")]))
+    assert [each.split()[-1] for each in lines(data, ".tiff", scans=True)] == ["rent", "deposit"]

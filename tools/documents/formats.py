@@ -18,7 +18,10 @@ from tools.documents.scans import Scanner
 
 MAIL_HEADERS = ("From", "To", "Cc", "Date", "Subject")
 STYLE = re.compile(r"\\([^\w\s]|_)|\*{2,3}|</?su[bp]>")
+POWER = re.compile(r"(?<=\d)\**<sup>(?=[-−+\d])")
 TABLE_RULE = re.compile(r"(?:\| :?---:? )+\|")
+# Built-in or custom, with no date in it.
+TIME_FORMAT = re.compile(rb'<xf [^>]*numFmtId="(?:1[89]|2[01]|4[5-7])"|formatCode="[^"dyDY]*[hHmM\]]:[mMsS][^"dyDY]*"')
 UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 UNCALCULATED_NOTE = "[Some formulas have no saved result, and are shown empty. Open the file and save it.]"
 
@@ -35,9 +38,12 @@ def text_in(data: bytes, suffix: str, scanner: Scanner) -> str:
     if not kind and suffix in (".xls", ".doc") and (plain := Text.read(data)):  # As banks export them.
         return text_of(plain.text) if plain.text.lstrip().startswith("<") else plain.text
     if kind in ("docx", "xlsx", "pptx") and data.startswith(b"PK") and suffix != ".xlsb":
-        # Of the libraries tried, it alone keeps headers, footers and comments.
-        text = _without_styles(office_oxide.Document.from_bytes(data, kind).to_markdown())
-        return f"{text}\n{UNCALCULATED_NOTE}" if kind == "xlsx" and _lacks_results(data) else text
+        if kind == "xlsx" and _has_part(data, "/styles", TIME_FORMAT):  # office-oxide gives 0.375 for 09:00.
+            text = _without_styles(anydoc.to_markdown_bytes(data, kind))
+        else:  # Of the libraries tried, it alone keeps headers, footers and comments.
+            text = _without_styles(office_oxide.Document.from_bytes(data, kind).to_markdown())
+        lacks_results = kind == "xlsx" and _has_part(data, "/worksheets/", UNCALCULATED)
+        return f"{text}\n{UNCALCULATED_NOTE}" if lacks_results else text
     try:
         return _without_styles(anydoc.to_markdown_bytes(data, kind or anydoc.format_from_extension(suffix)))
     except anydoc.EncryptedError:
@@ -55,9 +61,9 @@ def _mail(data: bytes) -> str:
     return "\n".join([*lines, "", letters.body_of(message)])
 
 
-def _lacks_results(workbook: bytes) -> bool:
+def _has_part(workbook: bytes, named: str, holding: re.Pattern[bytes]) -> bool:
     with zipfile.ZipFile(io.BytesIO(workbook)) as parts:
-        return any(UNCALCULATED.search(parts.read(name)) for name in parts.namelist() if "/worksheets/" in name)
+        return any(holding.search(parts.read(name)) for name in parts.namelist() if named in name)
 
 
 def _without_styles(markdown: str) -> str:
@@ -68,5 +74,5 @@ def _without_styles(markdown: str) -> str:
         if is_code:
             lines.append(line)
         elif line.strip() and not TABLE_RULE.fullmatch(line):
-            lines.append(STYLE.sub(r"\1", line.replace("<br>", " ")))
+            lines.append(STYLE.sub(r"\1", POWER.sub("^", line).replace("<br>", " ")))
     return "\n".join(lines)

@@ -1,6 +1,7 @@
 """The text in scans and photos, by the OCR that reads the screen."""
 
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from guards.errors import BadInput
@@ -10,6 +11,8 @@ from vision.scene import Box, Shot
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+TIFF = (b"II*", b"MM\0*")
 
 
 class Scanner:
@@ -34,4 +37,11 @@ class Scanner:
             raise BadInput(f"shows its words as a picture. {obstacle}")
         from vision.pictures import decode
 
-        return self.read(decode(data, "").image)
+        pages = [self.read(decode(data, "").image)]
+        with suppress(EOFError):
+            while data.startswith(TIFF):  # A fax or a scan may have several.
+                image = decode(data, "", len(pages)).image
+                if obstacle := self.obstacle():
+                    return "\n".join([*pages, f"[Pages from {len(pages) + 1} on were not read. {obstacle}]"])
+                pages.append(self.read(image))
+        return "\n".join(pages)
