@@ -7,6 +7,7 @@ from pathlib import Path
 from guards.files import read_text, write_private
 
 PRIVATE = "<!-- private -->"
+LONG_COMMENT = re.compile(r"<!--(?:(?!-->|<!--).)*?\n(?:(?!<!--).)*?-->", re.DOTALL)
 NOT_AN_INSTRUCTION = re.compile(r"<!--.*?(?:-->|$)|^\s*(?:#.*|[-*+•]\s|\d+[.)]\s)")
 
 
@@ -22,7 +23,8 @@ class Instructions:
     file: Path
 
     def all(self) -> list[Instruction]:
-        return [each for each in map(_read, read_text(self.file).splitlines()) if each.text]
+        lines = LONG_COMMENT.sub("\n", read_text(self.file)).splitlines()
+        return [each for each in map(_read, lines) if each.text]
 
     def add(self, new: Instruction) -> None:
         lines = [line for line in read_text(self.file).splitlines() if _read(line).text != new.text]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from persona.instructions import Instruction, Instructions
 from persona.structured import intent, step
 from tests.rig.app import outcomes, prompt_text, put
 from tests.rig.servers import call
@@ -47,3 +48,8 @@ async def test_a_weak_models_is_shown_first(start, ollama, home):
     ollama.decide(intent("a rule", "change", actions=["standing rule"]), "{}", adding)
     reply = await (await start({"grounded_models": ["*"]})).chat("make it 2pm", agent="receptionist")
     assert "make it 2pm" in reply["pending"][0]["preview"] and not home.instructions.exists()
+
+
+def test_what_is_commented_out_is_no_instruction(tmp_path):
+    (file := tmp_path / "a.md").write_text("- Be brief <!-- private -->\n<!--\n- Answer in French\n-->\n- Use metres\n")
+    assert Instructions(file).all() == [Instruction("Be brief", is_private=True), Instruction("Use metres")]
