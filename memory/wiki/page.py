@@ -7,10 +7,12 @@ from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property
 from itertools import pairwise
 
+from memory.facts.fact import AREAS
 from memory.words import exact_words
 
 MOST_COMPARISONS, ALIKE = 40_000, 0.55
 BULLET = re.compile(r"[^\S\n]*+(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
+STRUCK_OUT = re.compile(r"~~[^~]+~~\.?")
 BLOCK = re.compile(
     r"(?P<other>\A---\n.*?\n---[^\n]*\n|[ \t]*<!--.*?(?:-->[^\n]*\n|\Z)|(?P<fence>```|~~~).*?(?:(?P=fence)[^\n]*\n|\Z)"
     rf"|(?!{BULLET.pattern})(?:[^\n]+\n(?:===|---)[=-]*[ \t]*|(?:    |\t)[^\n]*)\n|[ \t]*(?:[#|>!<][^\n]*|[-*_ ]*)\n)"
@@ -37,6 +39,21 @@ class Block:
 def words_key(statement: str) -> str:
     """The same however an editor wraps, bullets or punctuates it."""
     return " ".join(exact_words(statement))
+
+
+def without_bold(text: str) -> str:
+    return re.sub(r"(?<!\w)\*\*(.+?)\*\*", r"\1", text)
+
+
+def with_names(blocks: Iterable[Block], known: Callable[[str], bool]) -> list[Block]:
+    """Under a person's heading, "Allergic to nuts" is about them."""
+    named, name = [], ""
+    for block in blocks:
+        name = block.heading or name
+        is_about_them = name.lower() not in AREAS and set(exact_words(name)).isdisjoint(block.words.split())
+        is_new = block.words and not known(block.words)
+        named.append(Block(block.source, f"{name}: {block.statement}") if name and is_about_them and is_new else block)
+    return named
 
 
 def blocks_of(page: str, known: Callable[[str], bool]) -> list[Block]:
@@ -97,5 +114,6 @@ def without(blocks: Sequence[Block], lines: Collection[str], headings: Collectio
 
 def _block(source: str) -> Block:
     bullet = BULLET.match(source)
-    words = source[bullet.end() if bullet else 0 :].replace("**", "").split()
-    return Block(source, " ".join(words) if bullet or len(words) > 2 else "")
+    text = without_bold(" ".join(source[bullet.end() if bullet else 0 :].split()))
+    is_statement = (bullet or len(text.split()) > 2) and not STRUCK_OUT.fullmatch(text)
+    return Block(source, text if is_statement else "")

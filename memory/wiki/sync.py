@@ -16,7 +16,7 @@ from guards.redaction import is_credential
 from memory.facts.fact import LONGEST_FACT, OWNER, Fact, Topic, as_given
 from memory.facts.ledger import Ledger
 from memory.facts.reconcile import Reconciler
-from memory.wiki.page import Block, blocks_of, changed_lines, with_lines, without, words_key
+from memory.wiki.page import Block, blocks_of, changed_lines, with_lines, with_names, without, without_bold, words_key
 
 HEADER = "# {title}\n\n<!-- Change, add or remove a line, and JARVIS takes it as a correction. Format 1. -->\n\n"
 LARGEST_PAGE_BYTES = 10_000_000
@@ -59,6 +59,8 @@ class Wiki:
         self.unreadable = set(Topic) - pages.keys()
         known = {topic: await self._known(topic) for topic in Topic}
         blocks = {topic: blocks_of(text, known[topic].__contains__) for topic, text in pages.items()}
+        if people := blocks.get(Topic.PEOPLE):
+            blocks[Topic.PEOPLE] = with_names(people, known[Topic.PEOPLE].__contains__)
         blocks = {topic: without(page, erased, headings) for topic, page in blocks.items()}
         present = {each.words for page in blocks.values() for each in page}
         lines = known | {
@@ -110,17 +112,16 @@ class Wiki:
         return lines
 
     async def _take_new_spellings(self, blocks: dict[Topic, list[Block]], lines: dict[Topic, dict[str, Line]]) -> None:
-        """A line is known by its words, so to correct an accent or a sign in one of ours makes no new line."""
-        ours = (
+        """A line is known by its words, so to correct an accent or a sign makes no new line."""
+        spellings = (
             (line.fact, block.statement.rstrip("."))
             for topic, page in blocks.items()
             for block in page
-            if (line := lines[topic].get(block.words)) and line.fact and not line.is_owners
+            if (line := lines[topic].get(block.words)) and line.fact
         )
-        for fact in await self._ledger.get(written := dict(ours)):
-            if (text := written[fact.id]) != fact.text.replace("**", "").rstrip(".") and words_key(text) == words_key(
-                fact.text
-            ):
+        for fact in await self._ledger.get(written := dict(spellings)):
+            text = written[fact.id]
+            if text != without_bold(fact.text).rstrip(".") and words_key(text) == words_key(fact.text):
                 await self._ledger.respell(fact, text)
 
     async def _learn(self, topic: Topic, block: Block, earlier: int | None) -> int | None:

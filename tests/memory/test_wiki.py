@@ -90,3 +90,20 @@ async def test_forgetting_takes_the_owners_own_line_too(app, page, home):
     await forget(app, "that I collect Quuxware")
     assert files_with(home, "Quuxware") == []
     assert len(await known(app)) == 2
+
+
+async def test_a_line_under_a_persons_heading_is_about_them(app, home, page):
+    people = home.wiki / "people.md"
+    people.write_text("## Ana\n\n- Allergic to nuts\n- Ana rows\n\n## Tom\n\n- Allergic to nuts\n")
+    theirs = {"Ana: Allergic to nuts", "Ana rows", "Tom: Allergic to nuts"}
+    assert set(await known(app)) == {"I live in Pune", "I speak Tamil", *theirs}
+    await forget(app, "that Tom: Allergic to nuts")
+    assert "Tom" not in people.read_text() and "Ana: Allergic to nuts" in await known(app)
+
+
+async def test_corrections_that_are_made_with_signs_alone(app, page):
+    await tell(app, "My formula is r**2 times pi")
+    page.write_text(page.read_text() + "- My **rent** is $900\n")
+    await known(app)
+    page.write_text(page.read_text().replace("$900", "€900").replace("I speak Tamil", "~~I speak Tamil~~"))
+    assert sorted(await known(app)) == ["I live in Pune", "My formula is r**2 times pi", "My rent is €900"]
