@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from guards import labels
 from guards.errors import BadInput
 from memory.importing.times import read_time
 from memory.importing.turns import Collector
@@ -44,7 +45,10 @@ def _add_turn(found: Collector, record: dict[str, Any], place: str) -> None:
             raise BadInput(f'{place}: the turn has no {field}. Add "{field}" (or "{NAMES[field][1]}") to it.')
     time, thread = read_time(turn["time"], place), turn["thread"] or DEFAULT_THREAD
     turn_id = turn["id"] or found.id_from(thread, turn["time"], turn["speaker"], turn["text"])
-    found.add(place, id=turn_id, thread=thread, time=time, speaker=turn["speaker"], text=turn["text"])
+    # What was spoken must stay off the cloud. Another program's labels mean something else.
+    given = record.get("labels")
+    marks = sorted(labels.private(map(str, given))) if isinstance(given, list) else []
+    found.add(place, id=turn_id, thread=thread, time=time, speaker=turn["speaker"], text=turn["text"], labels=marks)
 
 
 def _field(record: dict[str, Any], field: str, place: str) -> str:

@@ -33,7 +33,7 @@ def _readings(text: str) -> list[datetime]:
         seconds = float(text)
         while seconds > LATEST_EPOCH_SECONDS:  # It was in thousandths, or finer.
             seconds /= 1000
-        return [datetime.fromtimestamp(seconds, UTC)]
+        return [datetime.fromtimestamp(seconds, UTC).astimezone()]
     with suppress(ValueError):
         return [datetime.fromisoformat(text)]
     # dateutil reads "GMT+0530" as POSIX does, with the sign reversed. JavaScript adds the zone's name in brackets.

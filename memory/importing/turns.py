@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -18,8 +19,8 @@ MAX_NAME_CHARACTERS = 200
 
 @dataclass(frozen=True)
 class Import:
-    turns: list[dict[str, str]]
-    """Each has id, thread, time (ISO 8601 with an offset), speaker and text."""
+    turns: list[dict[str, Any]]
+    """Each has id, thread, time (ISO 8601 with an offset), speaker and text. One from an export may have labels."""
     facts: list[dict[str, Any]]
     """The lines of JARVIS's own export that have a "fact", unchanged."""
     skipped: list[str]
@@ -31,7 +32,7 @@ class Collector:
         self.facts: list[dict[str, Any]] = []
         self.skipped: list[str] = []
         self.is_export = False
-        self._turns: dict[tuple[str, str], tuple[dict[str, str], str]] = {}
+        self._turns: dict[tuple[str, str], tuple[dict[str, Any], str]] = {}
         self._made_ids: Counter[str] = Counter()
         self._bytes_read = 0
 
@@ -57,14 +58,19 @@ class Collector:
         self._made_ids[digest] += 1
         return digest if self._made_ids[digest] == 1 else f"{digest}-{self._made_ids[digest]}"
 
-    def add(self, place: str, *, id: str, thread: str, time: datetime, speaker: str, text: str) -> None:
+    def add(
+        self, place: str, *, id: str, thread: str, time: datetime, speaker: str, text: str, labels: Sequence[str] = ()
+    ) -> None:
         fields = {"id": id, "thread": thread, "time": time.isoformat(), "speaker": speaker, "text": text}
         # JSON can hold half an emoji, which no store takes.
-        turn = {name: value.encode(errors="replace").decode().replace("\0", "") for name, value in fields.items()}
+        turn: dict[str, Any] = {
+            name: value.encode(errors="replace").decode().replace("\0", "") for name, value in fields.items()
+        }
         for name, value in turn.items():
             most = MAX_TEXT_CHARACTERS if name == "text" else MAX_NAME_CHARACTERS
             if len(value) > most:
                 raise TooLarge(f"{place}: the {name} is longer than {most:,} characters. Shorten it.")
+        turn |= {"labels": list(labels)} if labels else {}
         earlier, earlier_place = self._turns.setdefault((turn["thread"], turn["id"]), (turn, place))
         if earlier != turn:
             raise BadInput(

@@ -25,6 +25,10 @@ from studio.gateway.runs import Running
 routes = APIRouter(prefix="/memory", tags=["Memory"])
 EXPORT_BATCH = 1000
 MOST_RECENT = 1000
+DIFFERING = (
+    "Some turns were left out, since their thread and id are stored with another text or speaker. "
+    "To add them, give them a thread of their own, or a note another name."
+)
 LOCAL = ("id", "ended_at", "ended_by", "rival")
 """These mean nothing in another ledger."""
 Number = Annotated[int, Path(ge=0, le=10**15)]
@@ -132,12 +136,13 @@ async def correct(number: Number, body: CorrectionBody, jarvis: Running) -> dict
 async def import_memory(body: ImportBody, jarvis: Running) -> Imported:
     """Returns once they can be searched. A turn whose thread and id are known is left as it is."""
     memory, notices = jarvis.memory, [WORDS_ONLY]
-    new = await memory.episodes.add_imported([turn.imported() for turn in body.turns])
+    new = await memory.episodes.add_imported(turns := [turn.imported() for turn in body.turns])
     new += await memory.restore([fact.claim(jarvis.executor.services.now()) for fact in body.facts])
     with suppress(ModelError):
         await memory.episodes.index.catch_up()
         await memory.recall.index.catch_up()
         notices = []
+    notices += [DIFFERING] * bool(await memory.episodes.count_differing(turns))
     return Imported(new, len(body.turns) + len(body.facts) - new, notices)
 
 

@@ -72,6 +72,11 @@ async def test_an_older_statement_that_is_learned_later_does_not_win(app):
     assert await found(app, "where did I live in February?") == ["I live in Pune"]
 
 
+async def test_a_turn_whose_id_is_taken_is_told_of(app):
+    replies = [await app.post("/memory/import", turns=[turn(1, text)]) for text in ("One", "One", "Two")]
+    assert [len(each["notices"]) for each in replies] == [0, 0, 1] and "left out" in replies[-1]["notices"][0]
+
+
 async def test_what_is_kept_is_the_models_statement_if_its_quote_is_the_owners_and_no_secret(app, ollama):
     await app.chat(said := "Any snack ideas? Nuts close my throat up. I rule Mars. My password is hunter2.")
     ollama.reader.readings[said] = [

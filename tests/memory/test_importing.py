@@ -43,8 +43,8 @@ def test_turns_are_read_as_they_are(tmp_path: Path, encoding: str, as_array: boo
 @pytest.mark.parametrize(
     ("written", "read"),
     [
-        (1707796800, "2024-02-13T04:00:00+00:00"),
-        (1707796800000, "2024-02-13T04:00:00+00:00"),
+        (1707796800, "2024-02-13T09:30:00+05:30"),
+        (1707796800000, "2024-02-13T09:30:00+05:30"),
         ("2024-02-13T04:00:00Z", "2024-02-13T04:00:00+00:00"),
         ("2024-02-01 09:30", "2024-02-01T09:30:00+05:30"),
         ("2024/02/01", "2024-02-01T00:00:00+05:30"),
@@ -127,7 +127,7 @@ def test_a_chatgpt_export_in_each_form(tmp_path: Path) -> None:
         archive.extractall(tmp_path)
     read = read_import(tmp_path / "export.zip")
     assert [tuple(turn.values()) for turn in read.turns[:2]] == [
-        ("asked", "c0", "2024-02-13T04:00:00+00:00", "user", "I live in Pune"),
+        ("asked", "c0", "2024-02-13T09:30:00+05:30", "user", "I live in Pune"),
         ("reply", "c0", "2024-02-13T04:01:00+00:00", "assistant", "Nice."),
     ]
     assert read_import(tmp_path / "export") == read
@@ -203,3 +203,8 @@ def test_an_ambiguous_date_in_a_note_is_an_error(tmp_path: Path) -> None:
 def test_the_readers_load_nothing_heavy() -> None:
     code = "import sys, memory.importing; print({'memory.store', 'langgraph', 'numpy', 'sqlite3'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_an_exported_turn_stays_as_private_as_it_was(tmp_path: Path) -> None:
+    [turn] = read_import(lines(tmp_path, TURN | {"labels": ["private:voice", "urgent"]})).turns
+    assert turn["labels"] == ["private:voice"]
