@@ -36,6 +36,13 @@ ON_A_COPY = (
     'GIT_OBJECT_DIRECTORY="$TMPDIR/objects"; mkdir "$TMPDIR/objects/info"; '
     'echo "$PWD/.git/objects" > "$TMPDIR/objects/info/alternates"'
 )
+# An index of HEAD with these as they are staged. `git commit PATHS` would read them anew, and not as they were shown.
+ONLY_THESE = (
+    'git ls-files --stage -z -- {which} > "$TMPDIR/staged" && export GIT_INDEX_FILE="$TMPDIR/only" && '
+    "(git read-tree HEAD 2>/dev/null || git read-tree --empty) && "
+    'git rm -rfq --cached --ignore-unmatch -- {which} && git update-index -z --index-info < "$TMPDIR/staged"'
+)
+UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
 @tool(Risk.SENSITIVE, untrusted=True)
@@ -62,6 +69,8 @@ def git_change(
         )
     if action == "commit" and not text.strip():
         raise BadInput("A commit needs a message, as `text`.")
+    if any((repository.top / ".git" / each).exists() for each in UNDER_WAY):
+        raise Refused(f"{repository.top} is in the middle of a merge, or the like. Please finish it with Git by hand.")
     which, message = repository.pathspec(files), shlex.quote(text.strip() or "Stashed by JARVIS")
     adding = f"git add {'--all' if action == 'commit' else '--update'} -- {which}"
     quietly = f"{adding} 2>$TMPDIR/said || {{ cat $TMPDIR/said; exit 1; }}"
@@ -75,7 +84,8 @@ def git_change(
         preview = (
             f"Commit this in {where}, with no hook run and no signature:\n{fenced(text.strip(), 'text', whole=True)}"
         )
-        command = f"git var GIT_AUTHOR_IDENT >/dev/null && {adding} && git commit --message {message} -- {which}"
+        only_these = ONLY_THESE.format(which=which)
+        command = f"git var GIT_AUTHOR_IDENT >/dev/null && {adding} && {only_these} && git commit --message {message}"
     return Plan(f"{preview}\n{fenced(shown)}", lambda: repository.change(command), fingerprint=tree)
 
 
@@ -87,6 +97,7 @@ def _branching(repository: "_Repository", name: str, where: str) -> Plan:
             f"Make the branch `{name}` in {where}, and switch to it.",
             lambda: repository.change(f"git switch -c {name}"),
         )
+    repository.refuse_guarded(repository.git(f"git diff --name-only --no-renames HEAD refs/heads/{name}").splitlines())
     shown = repository.git(f"git diff {DIFF} HEAD refs/heads/{name} | head -c {DIFF_BYTES}")
     command = f"git switch --no-guess --no-overwrite-ignore {name}"
     return Plan(f"Switch to the branch `{name}` in {where}:\n{fenced(shown)}", lambda: repository.change(command))
@@ -121,6 +132,12 @@ class _Repository:
         )
         if self.git(f"git config --local --includes --get-regexp {shlex.quote(DRIVERS)}; {filtered}"):
             raise Refused(f"{self.top} uses a filter or a merge driver, such as Git LFS. Please use Git by hand.")
+
+    def refuse_guarded(self, names: Sequence[str]) -> None:
+        """Git would leave such a file as it is, and switch all the same."""
+        for path in (self.top / name for name in names):
+            if self.context.paths.blocked.hold(path) or any(map(path.is_relative_to, self._view.frozen)):
+                raise Refused(f"That would change {path}, which I may not. Please use Git by hand.")
 
     def pathspec(self, files: Sequence[Path] | None) -> str:
         """Never a blocked file. The backslash makes it a pattern, which Git excludes even if the file is ignored."""

@@ -97,3 +97,36 @@ async def test_a_folder_that_is_no_repository_is_named(use, workspace):
     put(workspace, {"plain/a.txt": "a"})
     assert "not in a Git repository" in (await use("git_change", action="stash", folder="plain"))["result"]
     assert contents(workspace) == {"plain/a.txt": "a"}
+
+
+@pytest.mark.system
+async def test_a_file_that_is_no_longer_tracked_stays_out_of_the_commit(change, project):
+    git(project, "rm", "--cached", "sums.py")
+    put(project, {".gitignore": "sums.py\n"})
+    await change("commit", text="Stop tracking")
+    assert git(project, "ls-tree", "HEAD", "sums.py") == git(project, "status", "-s") == ""
+
+
+@pytest.mark.system
+async def test_the_first_commit_of_a_repository(change, project):
+    git(project, "switch", "--orphan", "new", "--discard-changes")
+    await change("commit", text="First")
+    assert git(project, "log", "--format=%s", "--name-only").split("\n") == ["First", "", "new file.py"]
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("name", [".husky/pre-commit", ".env.test"])
+async def test_a_switch_that_would_change_a_guarded_file_is_refused(change, project, name):
+    for branch in ("one", "two"):
+        git(project, "switch", "-c", branch)
+        put(project, {name: f"secret {branch}"})
+        git(project, "add", "--all")
+        git(project, "commit", "-m", branch)
+    told = (await change("branch", text="one"))["asked"]["result"]
+    assert "by hand" in told and "secret" not in told and git(project, "branch", "--show-current") == "two"
+
+
+@pytest.mark.system
+async def test_a_merge_is_left_to_the_owner(change, project):
+    put(project, {".git/MERGE_HEAD": git(project, "rev-parse", "HEAD")})
+    assert "middle of a merge" in (await change("commit", text="Merge"))["asked"]["result"]
