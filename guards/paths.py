@@ -211,7 +211,9 @@ def _real(path: str | Path) -> Path:
 
 @lru_cache(maxsize=512)
 def _glob(pattern: str) -> str:
-    return "".join({"*": "[^/]*", "?": "[^/]"}.get(each, re.escape(each)) for each in re.sub(r"\*+", "*", pattern))
+    wild = {"/**/": "/(?:.*/)?", "*": "[^/]*", "?": "[^/]"}
+    parts = re.findall(r"/\*\*/|\*+|.", re.sub(r"(?:/\*\*)+/", "/**/", pattern), re.DOTALL)
+    return "".join(wild.get("*" if each[0] == "*" else each, re.escape(each)) for each in parts)
 
 
 def _is_same_folder(one: Path, other: Path) -> bool:

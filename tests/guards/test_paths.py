@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from guards.errors import Refused
-from guards.paths import PathGuard
+from guards.paths import PathGuard, Places
 from guards.policy import Policy, allow, load_policy
 from tests.rig.app import put
 
@@ -158,3 +158,9 @@ def test_allowing_a_folder_keeps_the_comments(home, tmp_path):
     policy = load_policy(home.policy)
     assert (policy.read_write, policy.read_only) == ((os.fspath(odd),), ())
     assert "# Folders that they may only read." in home.policy.read_text()
+
+
+def test_two_stars_stand_for_any_depth_of_folders():
+    places = Places(["/docs/**/*.txt"])
+    names = ("/docs/a.txt", "/docs/x/a.txt", "/docs/x/y/a.txt", "/docs/a.md", "/docsa.txt")
+    assert list(map(places.hold, names)) == [True, True, True, False, False]
