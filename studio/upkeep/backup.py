@@ -103,7 +103,9 @@ def _files(home: Home, scratch: Path) -> Iterator[Path]:
     last = [home.ledger, home.checkpoints, home.transcript, home.approvals]
     for top in sorted(set(home.path.iterdir()) - left_out, key=lambda each: last.index(each) if each in last else -1):
         if top.is_dir():
-            yield from (each for each in sorted(top.rglob("*")) if each.is_file() and not each.is_symlink())
+            for child in sorted(top.iterdir()):  # A skill or a page may be a link to the owner's own copy.
+                within = (each for each in sorted(child.rglob("*")) if each.is_file() and not each.is_symlink())
+                yield from [child] if child.is_file() else within
         elif top.is_file() and not top.name.endswith((".db-wal", ".db-shm")):
             yield top
 

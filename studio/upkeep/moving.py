@@ -37,7 +37,10 @@ def restore(home: Home, source: Path, *, replace: bool, passphrase: str = "") ->
     new = Home(Path(tempfile.mkdtemp(dir=place.parent, prefix=f"{place.name}.restoring-")))
     try:
         backup.unpack(source, new.path, passphrase)
-        refuse_newer_settings(read_toml(new.config), source)
+        settings = {}
+        with suppress(BadInput):  # The next start names a mistake in it, once it is where it can be corrected.
+            settings = read_toml(new.config)
+        refuse_newer_settings(settings, source)
         check_formats(new)
         return _swap(Home(place), new)
     finally:

@@ -76,6 +76,17 @@ def test_an_encrypted_backup_opens_with_its_passphrase_alone(shell, tmp_path, is
     assert shell.home.profile.read_text() == "I am Quux."
 
 
+def test_a_linked_skill_and_a_config_with_a_mistake_come_back(shell, tmp_path):
+    shell.write_config("[persona]\naddress = Sam\n")
+    (own := tmp_path / "own").mkdir()
+    (own / "SKILL.md").write_text("Mine")
+    shell.home.skills.mkdir()
+    (shell.home.skills / "s").symlink_to(own)
+    assert shell.run("restore", shell.json("backup")["file"], JARVIS_HOME=str(tmp_path / "new")).returncode == 0
+    assert (tmp_path / "new/skills/s/SKILL.md").read_text() == "Mine"
+    assert "address = Sam" in (tmp_path / "new/config.toml").read_text()
+
+
 def archive_of(path, files):
     with tarfile.open(path, "w:gz") as archive:
         for name, text in files.items():
