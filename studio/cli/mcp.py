@@ -1,5 +1,7 @@
 """`jarvis mcp`."""
 
+import os
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -146,6 +148,8 @@ def _entry(name: str, words: list[str], known: dict[str, dict[str, Any]]) -> dic
         if not preset:
             raise BadInput(f"'{name}' is no preset, so give its address or command. {suggest(name, known)}")
         return dict(preset["server"])
-    return (
-        {"url": words[0]} if words[0].startswith(("http://", "https://")) else {"command": words[0], "args": words[1:]}
-    )
+    if words[0].startswith(("http://", "https://")):
+        return {"url": words[0]}
+    # It will be started in the workspace, and not here.
+    command, *args = (str(Path(each).absolute()) if os.path.isfile(each) else each for each in words)  # noqa: PTH113
+    return {"command": command if "/" in words[0] else words[0], "args": args}

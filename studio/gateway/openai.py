@@ -20,7 +20,7 @@ from nodes.assistant import request as requests
 from nodes.events import Event
 from studio.gateway.bodies import ChatBody
 from studio.gateway.chat import request_of, run_chat
-from studio.gateway.openai_bodies import CompletionBody
+from studio.gateway.openai_bodies import ONLY_A_PICTURE, CompletionBody
 from studio.gateway.runs import Running, events_of, server_sent, while_connected
 from studio.wiring.jarvis import Jarvis
 
@@ -80,7 +80,7 @@ async def _prepared(body: CompletionBody, agent: str | None, jarvis: Jarvis) -> 
     thread_id, context = await body.thread(jarvis.stores.transcript)
     # An app doesn't say which of the earlier replies were private.
     given = ChatBody(
-        message=body.last.text or "What does this show?" * bool(picture),
+        message=body.last.text or ONLY_A_PICTURE * bool(picture),
         agent=agent,
         context=context,
         mode_override="offline" if context else None,

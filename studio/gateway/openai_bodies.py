@@ -14,6 +14,7 @@ from nodes.assistant.request import MAX_CONTEXT_CHARACTERS
 from studio.gateway.bodies import Text
 
 PREFIX = "api-"
+ONLY_A_PICTURE = "What does this show?"
 RECENT_THREADS, STYLE_TOKENS = 200, 500
 
 
@@ -89,7 +90,7 @@ class CompletionBody(BaseModel):
     async def _goes_on_from(self, transcript: Transcript, thread_id: str) -> bool:
         messages = await transcript.messages(thread_id)
         stored = [each.text.strip() for each in reversed(messages) if each.origin == "owner"]
-        given = [each.text.strip() for each in reversed(self.earlier) if each.role == "user"]
+        given = [each.text.strip() or ONLY_A_PICTURE for each in reversed(self.earlier) if each.role == "user"]
         # What is stored has lost any leading "@agent".
         agree = all(own == FORGOTTEN or theirs.endswith(own) for own, theirs in zip(stored, given, strict=False))
         ending = messages[-1].text.strip()

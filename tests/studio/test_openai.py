@@ -1,7 +1,11 @@
 """The official client, against the gateway."""
 
+import base64
+import io
+
 import openai
 import pytest
+from PIL import Image
 
 from tests.rig.app import prompt_text, put
 from tests.rig.servers import Say, call
@@ -84,3 +88,11 @@ async def test_a_system_message_is_a_style_for_one_request_and_tokens_are_counte
     assert "Talk like a pirate." in prompt_text(ollama.answers[1])
     [thread] = (await app.get("/threads"))["threads"]
     assert "pirate" not in str([await app.messages(thread["thread_id"]), await app.state(thread["thread_id"])])
+
+
+async def test_a_picture_without_words_is_a_turn_like_any_other(app, client):
+    Image.new("RGB", (64, 64), "red").save(picture := io.BytesIO(), "PNG")
+    url, history = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}", []
+    for content in ("hello", [{"type": "image_url", "image_url": {"url": url}}], "thanks"):
+        await say(client, history, content)
+    assert len((await app.get("/threads"))["threads"]) == 1

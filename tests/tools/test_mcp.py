@@ -191,6 +191,13 @@ def test_the_commands(shell, tmp_path):
     assert (counts["increment"], counts["create_ticket"], counts["delete_ticket"]) == (0, 1, 2)
 
 
+def test_a_script_in_the_current_folder_is_found_from_the_workspace(shell, tmp_path):
+    (tmp_path / "tracker.py").touch()
+    shell.run("mcp", "add", "tracker", "--", "python", "-u", "tracker.py")
+    [server] = json.loads(shell.home.mcp.read_text())["mcpServers"].values()
+    assert (server["command"], server["args"]) == ("python", ["-u", str(tmp_path / "tracker.py")])
+
+
 async def test_a_model_is_offered_nothing_of_a_server_for_a_private_agent(tracker, app, ollama):
     ollama.say(call("tracker__increment"))
     await app.chat("hello")
