@@ -16,6 +16,7 @@ from memory.conversations.transcript import FORGOTTEN, Recorded
 from memory.facts.fact import LONGEST_FACT, Fact, Topic, as_given
 from memory.wiki.sync import topic_named
 from memory.wording import dated, day, explained, passage_about, question_about
+from memory.words import stems
 from tools.context import Context
 from tools.tool import Plan, Result, tool
 from tools.wording import amount, listed
@@ -44,7 +45,8 @@ async def remember(context: Context, text: str = "") -> Plan:
             "this conversation too."
         )
     # A model may have taken it from earlier speech, or from the screen.
-    seen = () if context.from_owner else context.labels - {Label.MEMORY, Label.TOOL, Label.PASSAGE}
+    is_just_said = context.from_owner or stems(text) <= stems(source.message.text)
+    seen = () if is_just_said else context.labels - {Label.MEMORY, Label.TOOL, Label.PASSAGE}
     marks = tuple(sorted(labels.private([*source.message.labels, *seen])))
     claim = as_given(text[:1].upper() + text[1:] if text.split()[0].islower() else text, now, "told", marks)
 

@@ -109,3 +109,10 @@ async def test_deleting_a_conversation_deletes_the_backup_that_an_update_made(ap
     put(home.update_backup.parent, {home.update_backup.name: "packed"})
     await app.http.delete("/conversations/main")
     assert not home.update_backup.exists()
+
+
+async def test_a_fact_that_is_typed_after_something_private_may_be_shared(app, ollama):
+    await app.chat("list my reminders")
+    ollama.say(call("remember", text="my locker is blue"))
+    await app.job("Please save for the future: my locker is blue")
+    assert [each["labels"] for each in (await app.get("/memory/facts"))["facts"]] == [[]]

@@ -128,7 +128,7 @@ def test_a_chatgpt_export_in_each_form(tmp_path: Path) -> None:
     read = read_import(tmp_path / "export.zip")
     assert [tuple(turn.values()) for turn in read.turns[:2]] == [
         ("asked", "c0", "2024-02-13T09:30:00+05:30", "user", "I live in Pune"),
-        ("reply", "c0", "2024-02-13T04:01:00+00:00", "assistant", "Nice."),
+        ("reply", "c0", "2024-02-13T09:31:00+05:30", "assistant", "Nice."),
     ]
     assert read_import(tmp_path / "export") == read
     assert read_import(tmp_path / "export/conversations-001.json").turns == read.turns[2:] != []

@@ -262,3 +262,15 @@ async def test_a_long_message_id_is_answered_as_it_is(do, post, draft):
 async def test_a_thread_names_the_attachments_after_a_large_one(do, post):
     post.deliver("kim@work.test", "Papers", "Both", files={"a.pdf": b"x" * 60_000, "contract.pdf": b"y"})
     assert "contract.pdf" in (await do("read_mail", number="4", whole_thread=True))["result"]
+
+
+@pytest.mark.parametrize(
+    ("name", "shown", "whole", "begins"),
+    [
+        ("Анна", "Жанна Орлова", False, False),
+        ("Chris", "Christopher Day", False, True),
+        ("田中", "田中太郎", True, True),
+    ],
+)
+def test_a_name_is_whole_or_begins_another_in_any_script(name, shown, whole, begins):
+    assert [letters.is_called(name, (shown, "a@b.test"), or_begins=each) for each in (False, True)] == [whole, begins]

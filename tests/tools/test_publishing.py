@@ -20,6 +20,7 @@ from python_calamine import CalamineWorkbook
 from persona.structured import PLOT, TO_DO, intent, step
 from tests.rig.app import outcomes, prompt_text, put
 from tests.rig.weak import steps_asked, tools_offered
+from tools.publishing import cells
 from tools.publishing.formats import maker_of
 
 LETTER = """# Notice #1
@@ -227,3 +228,8 @@ async def test_a_weak_model_is_shown_the_columns_and_offered_only_the_chart(star
 async def test_a_letter_that_no_font_has_is_named(use, workspace):
     assert "could not be displayed" in (await use("write_file", path="a.pdf", content="\U0010fffd"))["result"]
     assert not (workspace / "a.pdf").exists()
+
+
+@pytest.mark.parametrize("row", ['2026-01-05,45.20,"milk; eggs; bread"', "2026-01-05,45,20", "2026-01-05;a;1200,50"])
+def test_a_row_is_split_by_its_own_delimiter(row):
+    assert len(cells.rows_in(row)[0]) == 3

@@ -199,7 +199,7 @@ def test_a_plain_table_needs_no_note(query):
 
 def test_division_keeps_its_fraction(query):
     text = "item,spent,in/out\na/b,900.00,1000\n"
-    assert rows(query(text, "SELECT spent/in/out * 100, count(*)/2 /* half */ FROM t WHERE item = 'a/b'")) == [
+    assert rows(query(text, "SELECT spent/in/out * 100, count(*)/(1 + 1) /* half */ FROM t WHERE item = 'a/b'")) == [
         "90.0,0.5"
     ]
 
@@ -210,3 +210,21 @@ def test_division_keeps_its_fraction(query):
 def test_case_is_ignored_in_any_alphabet(query, condition):
     text = "who,amount\nBÄCKEREI [MÜLLER],10.5\nBäckerei [Müller],3.9\nBäckerei M,1\n,7\n"
     assert rows(query(text, f"{SUM} WHERE {condition}")) == ["14.4"]
+
+
+def test_whole_numbers_can_be_put_in_bands(query):
+    text = "age,amount\n31,250.00\n35,1\n42,5\n"
+    assert rows(query(text, "SELECT age / 10 * 10, max(amount) / 4 FROM t GROUP BY 1")) == ["30,62.5", "40,1.25"]
+
+
+def test_two_columns_of_numbers_between_tabs(query):
+    assert rows(query("year\tamount\n2024\t12,50\n2025\t13,75\n")) == ["26.25"]
+
+
+def test_row_numbers_are_no_sign_of_a_total(query):
+    assert "last row" not in query("id,item,amount\n1,Rent,900\n2,Food,250\n3,Bus,40\n").text
+
+
+def test_currencies_can_be_told_apart(query):
+    text = "item,amount\na,100 USD\nb,50 EUR\nc,20 EUR\n"
+    assert rows(query(text, 'SELECT "amount currency", sum(amount) FROM t GROUP BY 1')) == ["EUR,70", "USD,100"]

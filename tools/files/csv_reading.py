@@ -77,7 +77,9 @@ def read_tables(path: Path) -> dict[str, Table]:
 
 def _delimiter(text: str) -> str:
     first, *others = _rows(text, ";")[:SNIFFED_ROWS] or [[]]
-    is_one_column = "," not in "".join(first) and all(NUMBERS[","].fullmatch(_bare(";".join(row))) for row in others)
+    is_one_column = not re.search(r"[,\t]", "".join(first)) and all(
+        NUMBERS[","].fullmatch(_bare(";".join(row))) for row in others
+    )
     if is_one_column and any(re.search(r",\d\d?\b", row[0]) for row in others):  # Of decimal commas.
         return ";"
     return max(DELIMITERS, key=lambda each: _regularity(_rows(text, each)[:SNIFFED_ROWS]))
@@ -93,7 +95,7 @@ def _header_at(rows: list[list[str]]) -> int:
 def _table_in(rows: list[list[str]], delimiter: str) -> Table:
     top = _header_at(rows[:SNIFFED_ROWS])
     width = max(map(len, rows[top:]))
-    header, *body = (row + [""] * (width - len(row)) for row in rows[top:])
+    header, *body = _with_currencies([row + [""] * (width - len(row)) for row in rows[top:]])
     table = _typed(_distinct(header), body, delimiter)
     if not any(sums := _ends_in_its_sums(table.rows)):
         return table
@@ -105,6 +107,17 @@ def _table_in(rows: list[list[str]], delimiter: str) -> Table:
     table = _typed(table.header, body[:-1], delimiter)
     table.notes.append(f"{last}, so it is left out.")
     return table
+
+
+def _with_currencies(rows: list[list[str]]) -> list[list[str]]:
+    """A column of amounts in several gets another that says which, since they are read as bare numbers."""
+    added = []
+    for name, *cells in zip(*rows, strict=True):
+        marks = [found[0] if (found := CURRENCY.search(cell)) else "" for cell in cells]
+        amounts = (_bare(cell) for cell, mark in zip(cells, marks, strict=True) if mark)
+        if len(set(marks) - {""}) > 1 and all(re.fullmatch(r"[-+]?[\d.,]+", each) for each in amounts):
+            added.append([f"{name} currency", *marks])
+    return [[*row, *(column[at] for column in added)] for at, row in enumerate(rows)]
 
 
 def _is_above_the_header(rows: list[list[str]]) -> bool:
@@ -173,7 +186,7 @@ def _numbers(cells: tuple[str, ...], delimiter: str) -> Column:
     elif words and all(LIKE_A_NUMBER.match(bare[cell]) for cell in words):
         note = f"'{words[0][:40]}' and its like are text, which sums, averages and max would misread"
     elif len(currencies := {found[0] for found in map(CURRENCY.search, read) if found}) > 1:
-        note = f"the amounts are in {' and '.join(sorted(currencies))}, which a sum would mix. Say so"
+        note = f"the amounts are in {' and '.join(sorted(currencies))}, so sum them by their currency column"
     elif read.keys() == other.keys() and (unclear := next((cell for cell in read if read[cell] != other[cell]), None)):
         is_sure = not delimiter and "," not in unclear  # A sheet's numbers come with a decimal point.
         note = f"{unclear} was read as {read[unclear]}, and not as {other[unclear]}" * (not is_sure)
@@ -191,10 +204,11 @@ def _read(bare: dict[str, str], mark: str) -> dict[str, float]:
 
 
 def _ends_in_its_sums(rows: list[list[Cell]]) -> list[bool]:
-    """For each column that ends in a number."""
+    """For each column that ends in a number, unless it only numbers the rows."""
     verdicts = []
     for *above, last in zip(*rows, strict=True):
-        if isinstance(last, int | float):
+        is_a_count = [*above, last] == list(range(1, len(rows) + 1)) and len(rows[0]) > 2
+        if isinstance(last, int | float) and not is_a_count:
             numbers = [cell for cell in above if isinstance(cell, int | float) and cell]
             verdicts.append(len(numbers) > 1 and math.isclose(sum(numbers), last, rel_tol=0, abs_tol=0.005))
     return verdicts

@@ -7,7 +7,7 @@ from tools.files.csv_reading import Cell
 AFTER_FROM = re.compile(r"(?i)\b(?=(?:WHERE|GROUP BY|ORDER BY|LIMIT)\b)|;?\Z")
 CONDITION = re.compile(r"(?i)\b(?:WHERE|AND|OR|NOT|WHEN)[\s(]*$")
 COMPARISON = re.compile(r"(?i)\s*(?:[=<>!]|(?:NOT|LIKE|IN|IS|BETWEEN)\b)")
-DIVISION = re.compile(r"'[^']*'|\"[^\"]*\"|`[^`]*`|\[[^]]*]|(?<!\*)(/)(?!\*)")
+DIVISION = re.compile(r"'[^']*'|\"[^\"]*\"|`[^`]*`|\[[^]]*]|(?<!\*)(/)(?!\*|\s*\d)")
 QUOTED = re.compile(r"""'[^']*'|"((?:[^"]|"")*)\"""")
 
 
@@ -16,7 +16,7 @@ def as_meant(query: str, rows: list[list[Cell]]) -> str:
 
 
 def _with_fractions(query: str) -> str:
-    """To SQLite, 900 / 1000 is 0."""
+    """To SQLite, spent / budget is 0 for 900 and 1000. With a written number, as in age / 10, that may be meant."""
     return DIVISION.sub(lambda found: "* 1.0 /" if found[1] else found[0], query)
 
 

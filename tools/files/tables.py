@@ -125,6 +125,7 @@ def _load(database: sqlite3.Connection, name: str, table: Table) -> None:
 def _type_of(cells: list[Cell]) -> str:
     """Numeric columns let '5' in a query match 5. Others keep their text as it is."""
     kind = "TEXT" if all(isinstance(cell, str | None) for cell in cells) else "NUMERIC"
+    kind = "REAL" if any(isinstance(cell, float) for cell in cells) else kind  # NUMERIC would make 250.00 whole.
     return f"{kind} COLLATE {'NOCASE' if all(str(cell).isascii() for cell in cells) else FOLDED}"
 
 

@@ -19,6 +19,8 @@ from tools.settings import MailSettings
 from tools.wording import size
 
 MAIL_ADDRESS = re.compile(r"[a-z0-9_.+'=&%#-]{1,64}@[a-z0-9-]+(?:\.[a-z0-9-]+)+", re.IGNORECASE)
+LETTER = r"[^\W\d_\u3041-\u9fff]"
+"""Of a script that puts spaces between its words."""
 MOST_RECIPIENTS, MOST_REFERENCES = 20, 10
 LONGEST_BODY, LONGEST_HEADER = 20_000, 200
 UNNAMED = {"text/calendar": "invite.ics", "message/rfc822": "message.eml"}
@@ -43,10 +45,10 @@ def people_in(message: EmailMessage, name: str) -> list[tuple[str, str]]:
     return [(glimpse(_decoded(one), LONGEST_HEADER), glimpse(_decoded(other), LONGEST_HEADER)) for one, other in pairs]
 
 
-def is_called(name: str, person: tuple[str, str]) -> bool:
-    """By whole words, since Ann is not Joanna."""
-    whole = folded(" ".join(person))
-    return all(re.search(rf"(?<![a-z]){re.escape(each)}(?![a-z])", whole) for each in re.findall(r"\w+", folded(name)))
+def is_called(name: str, person: tuple[str, str], *, or_begins: bool = False) -> bool:
+    """By whole words, since Ann is not Joanna. With `or_begins`, Chris is Christopher."""
+    whole, end = folded(" ".join(person)), "" if or_begins else f"(?!{LETTER})"
+    return all(re.search(f"(?<!{LETTER}){each}{end}", whole) for each in re.findall(r"\w+", folded(name)))
 
 
 def ids_in(message: EmailMessage, name: str) -> list[str]:

@@ -72,8 +72,10 @@ class Query:
             edges = box.fetch([each for each in uids if each not in inside], ["INTERNALDATE"])
             uids = [each for each in uids if each not in edges or start <= _arrival(edges[each]) < end]
         if self.whole_sender and self.sender:
-            senders = _with_header(box, uids, "From")
-            uids = [each for each in uids if each in senders and is_called(self.sender, sender_of(senders[each]))]
+            found = _with_header(box, uids, "From")
+            senders = {each: sender_of(found[each]) for each in uids if each in found}
+            whole = [uid for uid, each in senders.items() if is_called(self.sender, each)]
+            return whole or [uid for uid, each in senders.items() if is_called(self.sender, each, or_begins=True)]
         return uids
 
 

@@ -15,6 +15,8 @@ Rows = list[list[str]]
 NUMBER = re.compile(r"(-?)([$€£₹¥]?)(0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3}){1,4})(\.\d{1,15})?(%?)", re.ASCII)
 DAY = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 RULE = re.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?")
+NO_DELIMITERS = r'"[^"]*"|(?<=\d),(?=\d{3}\b|\d\d?(?:[;\t|]|$))'
+"""What is quoted, and the comma of 1,200 or 12,50."""
 LONGEST_CELL, MOST_COLUMNS = 32_767, 16_384
 
 
@@ -39,7 +41,7 @@ def rows_in(content: str) -> Rows:
         rows = [re.split(r"(?<!\\)\|", line.strip().removesuffix("|"))[1:] for line in lines]
         return _checked([[cell.strip().replace("\\|", "|") for cell in row] for row in rows])
     try:
-        delimiter = max(",\t;|", key=re.sub(r"(?<=\d),(?=\d)", "", lines[0]).count)  # Not the comma of 1,200.
+        delimiter = max(",\t;|", key=re.sub(NO_DELIMITERS, "", lines[0]).count)
         reader = csv.reader(io.StringIO("".join(lines)), delimiter=delimiter, skipinitialspace=True)
         return _checked([[cell.strip() for cell in row] for row in reader if row])
     except csv.Error as error:
