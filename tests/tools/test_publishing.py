@@ -233,3 +233,24 @@ async def test_a_letter_that_no_font_has_is_named(use, workspace):
 @pytest.mark.parametrize("row", ['2026-01-05,45.20,"milk; eggs; bread"', "2026-01-05,45,20", "2026-01-05;a;1200,50"])
 def test_a_row_is_split_by_its_own_delimiter(row):
     assert len(cells.rows_in(row)[0]) == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "kept"),
+    [
+        ("Sources:\n\n[1]: https://example.com/a", "[1]: https://example.com/a"),
+        ("2019. Joined\n2023. Left", "2023. Left"),
+        ("1. One\n1. Two", "2. Two"),
+        ("Box 20*30*40 cm, *small*", "Box 20*30*40 cm, small"),
+        ("| a |\n|--|\n| x<br>y |", "x y"),
+        ("Qty\t2\t15", "Qty 2 15"),
+    ],
+)
+def test_a_pdf_holds_all_that_was_written(content, kept):
+    [page] = pypdf.PdfReader(io.BytesIO(maker_of(".pdf", content)())).pages
+    assert kept in " ".join(page.extract_text().split())
+
+
+def test_a_wide_table_gets_a_wide_page():
+    [page] = pypdf.PdfReader(io.BytesIO(maker_of(".pdf", "| a " * 9 + "|\n" + "|--" * 9 + "|")())).pages
+    assert page.mediabox.width > page.mediabox.height

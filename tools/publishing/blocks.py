@@ -1,5 +1,6 @@
 """Markdown as a flat list of blocks, which each format then lays out."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -7,7 +8,9 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+LINE_BREAK = re.compile(r"<br ?/?>")
+# As references, lines such as "[1]: https://…" would not be shown.
+PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,9 @@ def _blocks(parent: SyntaxTreeNode, usual: Block) -> Iterator[Block]:
             case "blockquote":
                 yield from _blocks(node, replace(usual, kind="quote"))
             case _:
+                are_numbered = len({item.info for item in node.children}) > 1  # And not all "1.".
                 for number, item in enumerate(node.children, start=int(node.attrs.get("start", 1))):
-                    marker = f"{number}." if node.type == "ordered_list" else "•"
+                    marker = f"{item.info if are_numbered else number}." if node.type == "ordered_list" else "•"
                     for at, block in enumerate(_blocks(item, replace(usual, level=usual.level + 1))):
                         is_first = not at and block.kind in ("paragraph", "quote") and not block.marker
                         yield replace(block, marker=marker) if is_first else block
@@ -65,8 +69,12 @@ def _runs(parent: SyntaxTreeNode, styles: tuple[str, ...] = ()) -> Iterator[Run]
     for node in parent.children:
         if node.type in ("softbreak", "hardbreak"):
             yield Run("\n")
-        elif node.type in ("text", "code_inline"):
-            yield Run(node.content, (*styles, *[node.type] * (node.type != "text")))
+        elif node.type == "text":
+            yield Run(LINE_BREAK.sub("\n", node.content), styles)
+        elif node.type == "code_inline":
+            yield Run(node.content, (*styles, node.type))
+        elif node.type in ("em", "strong") and node.previous_sibling and node.previous_sibling.content[-1:].isdigit():
+            yield from (Run(node.markup, styles), *_runs(node, styles), Run(node.markup, styles))  # As in 20*30*40.
         else:
             yield from (runs := list(_runs(node, (*styles, *[node.type] * (node.type in ("strong", "em", "s"))))))
             if node.type == "link" and not (address := str(node.attrs["href"])).endswith(plain(runs) or " "):
