@@ -26,6 +26,7 @@ from pypdf.generic import (
 )
 
 from guards.errors import BadInput, JarvisError, TooLarge
+from guards.markup import text_of
 from tools.documents import reading
 from tools.documents.reading import document_text
 
@@ -275,3 +276,15 @@ def test_a_banks_cells_stay_apart(markup):
 def test_every_page_of_a_tiff_is_read():
     data = saved(lambda file: photo("The rent").save(file, "TIFF", save_all=True, append_images=[photo("The deposit")]))
     assert [each.split()[-1] for each in lines(data, ".tiff", scans=True)] == ["rent", "deposit"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "read"),
+    [
+        ("<p>$19<sup>99</sup> on the 1<sup>st</sup>", "$19^99 on the 1st"),
+        ("<p><del>£40</del><ins>£25</ins> <span>each</span>", "~~£40~~ £25 each"),
+        ("<table><tr><td><p>Backup</p></td><td><p></p></td><td><p>Yes</p></td></tr></table>", "Backup | | Yes"),
+    ],
+)
+def test_what_a_page_shows_by_its_looks_is_kept(markup, read):
+    assert text_of(markup) == read

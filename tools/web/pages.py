@@ -4,7 +4,7 @@ import asyncio
 
 from guards.errors import BadInput
 from guards.labels import Label
-from guards.markup import text_of
+from guards.markup import text_of, with_marks
 from guards.network import Page, Unlisted
 from guards.risk import Risk
 from guards.text import received
@@ -47,7 +47,7 @@ def _part(page: Page, question: str, number: int) -> str:
     if "html" in page.content_type and not page.body.startswith(b"%PDF"):
         import trafilatura
 
-        main = trafilatura.extract(received(page.body, page.charset), include_comments=False) or ""
+        main = trafilatura.extract(with_marks(received(page.body, page.charset)), include_comments=False) or ""
     return part_of(_text(page) or main, question, PAGE_TOKENS, number, main)
 
 
