@@ -121,6 +121,9 @@ def test_piper_speaks_when_no_kokoro_voice_can_be_had():
     [
         ("-$50 or $1.5M", "minus fifty dollars or one point five million dollars"),
         ("5 * 3 = 15", "five times three equals fifteen"),
+        ("5*3=15, 9 - 2 = 7", "five times three equals fifteen, nine minus two equals seven"),
+        ("10 - 15 minutes at –5°C", "ten to fifteen minutes at minus five degrees Celsius"),
+        ("€3,99 or 45 €", "three euros and ninety-nine cents or forty-five euros"),
         ("Ring 555-0123", "Ring five five five, zero one two three"),
         ("Oct 5, 1990s", "the fifth of October, nineteen nineties"),
         ("Delete /home/me/taxes/old?", "Delete old in taxes?"),

@@ -78,7 +78,13 @@ def _money(found: re.Match[str]) -> str:
 
 
 SUMS: tuple[Rule, ...] = (
-    (r"(?<=\d) ([*/-]) (?=\d)", lambda found: {"*": " times ", "/": " divided by ", "-": " minus "}[found[1]]),
+    (r"(?<=\d) - (?=\d[^.\n=]{0,40}=|\d+ (?:is|equals) -?\d)", " minus "),
+    (r"(?<=\d) [-–] (?=\d)", " to "),
+    (r"(?<=\d)(?: \* |\*)(?=\d)", " times "),
+    (r"(?<=\d) / (?=\d)", " divided by "),
+    (r"(?<!\S)–(?=\d)", "-"),
+    (r"(?<![\d,.$£€₹])(\d[\d,.]{0,20})(?<=\d) ?([€£])(?! ?\d)", r"\2\1"),
+    (r"(?<=[$£€])(\d{1,3}(?:\.\d{3})+|\d+),(\d\d)(?![\d,])", lambda found: f"{found[1].replace('.', '')}.{found[2]}"),
     (r"(?<![\w/])(?:1/2|1/3|2/3|1/4|3/4)(?![\w/])", lambda found: FRACTIONS[found[0]]),
     (
         r"(?<!\S)(\d\d?)/(\d\d?)/(\d{4})\b",
@@ -121,7 +127,7 @@ FIGURES: tuple[Rule, ...] = (
         lambda found: SHORT_MONTHS[found[1] or found[2]],
     ),
     (r"\b(1\d[1-9]0|20[1-9]0)s\b", lambda found: re.sub("y$", "ie", _words(found[1], "year")) + "s"),
-    (rf"([$£€₹](?:{NUMBER}))(k|K|M|B|bn)\b", lambda found: f"{found[1]} {MAGNITUDES[found[2][0].upper()]}"),
+    (rf"([$£€₹](?:{NUMBER}))(k|K|m|M|B|bn)\b", lambda found: f"{found[1]} {MAGNITUDES[found[2][0].upper()]}"),
     (r"(?<![\w,])[-−](?=[$£€₹])", "minus "),
     (r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)\b", lambda found: _date(found[3], month_name[int(found[2])], found[1])),
     (
