@@ -3,9 +3,10 @@
 import glob
 import inspect
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
@@ -97,7 +98,11 @@ class Parameters:
             problem = error.errors()[0]
             wanted = ", ".join(self._schema["properties"]) or "no arguments"
             raise Malformed(f"Argument '{problem['loc'][0]}': {problem['msg']}. This tool takes {wanted}.") from None
-        return {name: self._judged(name, value, guard) for name, value in values}
+        judged = {name: self._judged(name, value, guard) for name, value in values}
+        several = (value for name, value in values if name in self.paths and self.paths[name].what == "several")
+        if any("*" in each for value in several for each in _listed(value or [])):
+            judged |= {name: _for_many(each) for name, each in judged.items() if isinstance(each, Place)}
+        return judged
 
     def _judged(self, name: str, value: Any, guard: PathGuard) -> Any:
         if name not in self.paths:
@@ -132,6 +137,11 @@ def _judge(kind: PathOf, given: Any, guard: PathGuard) -> Path | Place | list[Pa
             f"{given} is not a folder. Give its folder, {guard.show(path.parent)}, or read it with read_file."
         )
     return path
+
+
+def _for_many(place: Place) -> Place:
+    """*.pdf to Invoices means a folder, even if only one file fits."""
+    return place if place.path.suffix or place.path.exists() else replace(place, is_folder=True)
 
 
 def _listed(given: str | list[str]) -> list[str]:
@@ -177,10 +187,16 @@ def _expand(name: str, guard: PathGuard) -> list[str]:
     if not any(mark in pattern for mark in "*?") or os.path.lexists(guard.readable(name)):
         return [name]
     place = guard.readable(folder or ("/" if name.startswith("/") else "."))
-    found = islice(glob.iglob(pattern.replace("[", "[[]"), root_dir=place), MOST_PATHS + 1)  # noqa: PTH207  Skips dotfiles.
+    # A camera writes .JPG.
+    pattern = re.sub(r"(?<=\.)[A-Za-z]\w*$", lambda suffix: _in_any_case(suffix[0]), pattern.replace("[", "[[]"))
+    found = islice(glob.iglob(pattern, root_dir=place), MOST_PATHS + 1)  # noqa: PTH207  Skips dotfiles.
     if not (matches := [str(place / each) for each in found]):
         raise NotFound(f"Nothing matches {name}.")
     return matches
+
+
+def _in_any_case(word: str) -> str:
+    return "".join(f"[{each.lower()}{each.upper()}]" for each in word)
 
 
 def _only_one_ending_in(given: str, guard: PathGuard) -> Path | None:

@@ -250,3 +250,24 @@ async def test_a_whole_line_is_meant_before_a_part_of_another(use, workspace, ne
     put(workspace, {"a.txt": "2 eggs\neggs\nham\n"})
     await use("edit_file", path="a.txt", old="eggs", new=new, everywhere=everywhere)
     assert contents(workspace)["a.txt"] == wanted
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("bills/*.txt", ["bills/jan.txt"]),
+        ("**/*.txt", ["a [final].txt", "bills/jan.txt"]),
+        ("bills/**/*.txt", ["bills/jan.txt"]),
+        ("*[final]*", ["a [final].txt"]),
+    ],
+)
+async def test_a_pattern_to_search_for_may_have_folders_and_brackets(use, workspace, query, found):
+    put(workspace, {"bills/jan.txt": "a", "a [final].txt": "b"})
+    assert sorted((await use("search_files", query=query))["result"].splitlines()[1:]) == found
+
+
+async def test_a_pattern_goes_into_a_folder_whatever_the_count_or_the_case_of_its_ending(use, workspace):
+    put(workspace, {"a.pdf": "a", "IMG.JPG": "b", "c.jpg": "c"})
+    await use("move_file", source="*.pdf", destination="Invoices")
+    await use("move_file", source="*.jpg", destination="Photos/")
+    assert contents(workspace) == {"Invoices/a.pdf": "a", "Photos/IMG.JPG": "b", "Photos/c.jpg": "c"}

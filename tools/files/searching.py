@@ -78,7 +78,12 @@ def _exactly(context: Context, query: str, top: Path, lacking: Mapping[str, str]
 def _is_called(path: Path, query: str, shown: str) -> bool:
     name, place = folded_text(path.name), folded_text(shown)
     if "*" in query:
-        return fnmatch.fnmatchcase(name, query)
+        pattern = query.replace("[", "[[]").replace("**/", "*" if "/" in query.replace("**/", "") else "")
+        return (
+            fnmatch.fnmatchcase(f"/{place}", f"*/{pattern.lstrip('./')}")
+            if "/" in pattern
+            else fnmatch.fnmatchcase(name, pattern)
+        )
     return query in name or place.endswith(f"/{query}") or place == query
 
 
