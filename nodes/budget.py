@@ -14,9 +14,8 @@ def spent(state: State, *, steps: int = 0, seconds: float = 0, tokens: int = 0) 
     return Spent(steps=before["steps"] + steps, seconds=before["seconds"] + seconds, tokens=before["tokens"] + tokens)
 
 
-def limit_reached(state: State, settings: ActionSettings) -> str:
+def limit_reached(state: State, settings: ActionSettings, *, is_weak: bool) -> str:
     """In words, or nothing."""
-    is_weak = any(each.get("by_weak_model") for each in state["actions"])
     used, steps = spent(state), min(settings.max_steps, MOST_WEAK_STEPS) if is_weak else settings.max_steps
     limits = {
         amount(steps, "step"): used["steps"] >= steps,

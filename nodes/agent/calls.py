@@ -11,12 +11,16 @@ from langchain_core.messages import AIMessage, AnyMessage, ToolCall, ToolMessage
 
 from guards import labels
 from guards.models.messages import with_record
+from guards.risk import Risk
 from nodes.state import Action, Call
 from persona import prompts
+from tools.jobs.planning import set_plan
 from tools.screen import look_at_screen
+from tools.steering import STEERING
 from tools.tool import Tool
 
 COMMANDS = ("run_command", "run_tests")
+NO_NEWS = (*STEERING, set_plan.name)
 
 
 def new_call(request: AnyMessage, earlier: Sequence[Call], tool: str, arguments: dict[str, Any]) -> Call:
@@ -27,12 +31,14 @@ def new_call(request: AnyMessage, earlier: Sequence[Call], tool: str, arguments:
 
 
 def without_repeats(calls: Sequence[ToolCall], actions: Sequence[Action], tools: Mapping[str, Tool]) -> list[ToolCall]:
-    kept: dict[str, ToolCall] = {}
+    kept, changes = dict[object, ToolCall](), 0
     for at, call in enumerate(calls):
-        if (tool := tools.get(call["name"])) and tool.repeatable:
-            kept[str(at)] = call
-        elif not _is_a_repeat(gist := _gist(call["name"], call["args"], tools), actions, tools):
-            kept.setdefault(gist, call)
+        tool, gist = tools.get(call["name"]), _gist(call["name"], call["args"], tools)
+        is_a_look = not tool or tool.risk in (Risk.READ, Risk.FETCH) or tool.name in NO_NEWS
+        key = at if tool and tool.repeatable else (gist, changes * is_a_look)
+        if key == at or not (key in kept or _is_a_repeat(gist, actions, tools, after_a_change=changes > 0)):
+            kept[key] = call
+            changes += not is_a_look
     return list(kept.values())
 
 
@@ -55,15 +61,16 @@ def with_results(steps: Sequence[AnyMessage], actions: Sequence[Action]) -> list
     return [*steps, *results]
 
 
-def _is_a_repeat(gist: str, actions: Sequence[Action], tools: Mapping[str, Tool]) -> bool:
+def _is_a_repeat(gist: str, actions: Sequence[Action], tools: Mapping[str, Tool], *, after_a_change: bool) -> bool:
     """A look or a command may come again after a change, and a change after something new has been seen."""
     same = [at for at, each in enumerate(actions) if _gist(each["tool"], each["arguments"], tools) == gist]
     if not same:
         return False
     last, *since = actions[same[-1] :]
     if last["changed"] and last["tool"] not in COMMANDS:
-        return not any(each["outcome"] == "done" and not each["changed"] for each in since)
-    return not any(each["changed"] for each in since)
+        looks = (each for each in since if not (each["changed"] or each["tool"] in NO_NEWS))
+        return not any(each["outcome"] == "done" for each in looks)
+    return not (after_a_change or any(each["changed"] for each in since))
 
 
 def _gist(tool: str, arguments: dict[str, Any], tools: Mapping[str, Tool]) -> str:

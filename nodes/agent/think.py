@@ -11,7 +11,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage
 
 from guards.errors import ModelError
-from guards.models.calls import Listener
+from guards.models.calls import Listener, ModelRequest
 from guards.models.fitting import size
 from guards.models.messages import human, with_record
 from guards.models.registry import Registry
@@ -61,7 +61,7 @@ class ThinkStep:
         wanted: Update = {"calls": []}
         began = time.monotonic()
         try:
-            if not self._is_over(state, reply):
+            if not await self._is_over(state, reply):
                 wanted |= _going_on(state) or await self._next(state, reply)
         except ModelError as error:
             reply.draft["error"] = str(error)
@@ -75,7 +75,7 @@ class ThinkStep:
             reply.update() | wanted | {"spent": spent(state, steps=1, seconds=time.monotonic() - began, tokens=written)}
         )
 
-    def _is_over(self, state: State, reply: ReplyBuffer) -> bool:
+    async def _is_over(self, state: State, reply: ReplyBuffer) -> bool:
         """With no more from the model, the record speaks for itself."""
         if not state["actions"]:
             return False
@@ -86,15 +86,23 @@ class ThinkStep:
             or not (asked or last["tool"] == look_at_screen.name)
         ):
             return True
+        # A capable model goes through the wrapper too, for one step, after a reply that was empty.
+        is_weak = any(each.get("by_weak_model") for each in state["actions"]) and await self._may_be_weak(state)
         if last["outcome"] == "done":
             is_handed_over = last["tool"] == hand_over.name and last["arguments"]["agent"] != self.agent.name
+            is_last = is_weak and asked and choice_of(asked[-1]).get("is_last")
             # A reply after forgetting could only say the words again.
-            if is_handed_over or last["tool"] == forget.name or (asked and choice_of(asked[-1]).get("is_last")):
+            if is_handed_over or last["tool"] == forget.name or is_last:
                 return True
-        if limit := limit_reached(state, self.limits):
+        if limit := limit_reached(state, self.limits, is_weak=is_weak):
             reply.notice(f"I stopped after {limit}, the most for one go.")
             reply.draft["unfinished"] = True
         return bool(limit)
+
+    async def _may_be_weak(self, state: State) -> bool:
+        """The backbone stands in for any other."""
+        request = model_request(self.agent, state, self.switch.mode)
+        return await self.registry.is_weak(request) or await self.registry.is_weak(ModelRequest())
 
     async def _next(self, state: State, reply: ReplyBuffer) -> Update:
         request = model_request(self.agent, state, self.switch.mode)

@@ -26,7 +26,7 @@ from nodes.state import State, Update
 from persona import prompts
 
 # Of what tools gave, for later turns.
-KEPT_RESULT_TOKENS, KEPT_STEPS_TOKENS = 300, 700
+KEPT_RESULT_TOKENS, KEPT_STEPS_TOKENS, KEPT_CANCELLED_TOKENS = 300, 700, 1400
 CLIPPING_TOKENS = size(human(prompts.CLIPPED))
 
 
@@ -59,7 +59,9 @@ class RecordStep:
         kept = [self._shortened(message) for message in turn]
         if kept != turn:
             reply.notice("That was long, so only its start and end stay in view for later questions.")
-        kept[1:1] = _kept_steps(state.get("steps", []))
+        kept[1:1] = _kept_steps(
+            state.get("steps", []), any(each["outcome"] == "cancelled" for each in state["actions"])
+        )
         folded = self._prepare_next(state, [*earlier, *kept])
         can_go_on = reply.draft.get("unfinished") or (reply.draft["error"] and state.get("steps"))
         return (
@@ -75,11 +77,13 @@ class RecordStep:
         if is_unfinished := reply.draft.get("unfinished"):
             changed = [each for each in actions if each["changed"]]
             parts = [report(changed, self.executor.tools), what_is_left(actions, state["messages"][-1].text)]
-        last, changes = actions[-1], ""
+        last, changes, is_reported = actions[-1], "", bool(parts)
+        parts = parts or [each["for_owner"] for each in actions if each.get("for_owner")]
         # A write that was never confirmed may be asked for again.
         if not (is_unfinished or reply.draft["error"] or last["outcome"] in ("expired", "failed")):
             await self.executor.services.parts.erase(current_thread())
-        if not parts and last["outcome"] != "done" and last["result"] not in reply.shown and "\n" not in last["result"]:
+        is_untold = not is_reported and last["outcome"] != "done" and last["result"] not in reply.shown
+        if is_untold and "\n" not in last["result"]:
             reply.notice(last["result"])
         if any(each["changed"] for each in actions):
             with suppress(Refused):
@@ -111,14 +115,17 @@ class RecordStep:
         return {}
 
 
-def _kept_steps(steps: Sequence[AnyMessage]) -> list[AnyMessage]:
+def _kept_steps(steps: Sequence[AnyMessage], was_cancelled: bool) -> list[AnyMessage]:
     """The latest calls with their results, clipped. What the screen showed is not kept."""
     kept: list[AnyMessage] = []
     for _, group in groupby(reversed(steps), key=lambda each: record_of(each).get("group")):
         whole = list(group)[::-1]
         limit = min(KEPT_RESULT_TOKENS, KEPT_STEPS_TOKENS // len(whole) - CLIPPING_TOKENS)
         step = [_clipped(each, max(limit, SHORTEST_STEP_TOKENS)) for each in whole]
-        if size(*step, *kept) > KEPT_STEPS_TOKENS or Label.SCREEN in labels_of(*step):
+        # "No, use b.txt" refers to all that was turned down.
+        is_kept_whole = was_cancelled and not kept and size(*whole) <= KEPT_CANCELLED_TOKENS
+        step = whole if is_kept_whole else step
+        if (size(*step, *kept) > KEPT_STEPS_TOKENS and not is_kept_whole) or Label.SCREEN in labels_of(*step):
             break
         kept = step + kept
     return kept

@@ -26,7 +26,7 @@ UNDO_HINT = 'Say "undo that" to reverse it.'
 def report(actions: Sequence[Action], tools: Mapping[str, Tool]) -> str:
     """What was only read on the way to something else is left out."""
     actions = [each for each in actions if each["tool"] != look_at_screen.name or each["outcome"] != "done"]
-    told = [each for each in actions[:-1] if each["changed"]] + list(actions[-1:])
+    told = [each for each in actions[:-1] if each["changed"] or each.get("for_owner")] + list(actions[-1:])
     return "\n\n".join(filter(None, (_shown(each, tools.get(each["tool"]), each is told[-1]) for each in told)))
 
 

@@ -21,6 +21,7 @@ from nodes.reply import ReplyBuffer
 from nodes.state import NO_MODEL, State, Update, new_draft, no_work
 from nodes.team.order import next_wave
 from nodes.team.state import Branch, Job, Outcome, TeamState, number_of
+from tools.commands import run_tests
 
 log = logging.getLogger(__name__)
 
@@ -122,8 +123,11 @@ class Foreman:
 
 
 def _found_much(state: State) -> bool:
-    """One page of several that would not load is no failure."""
-    return state["actions"][-1]["tool"] == "fetch_page" and any(each["outcome"] == "done" for each in state["actions"])
+    """One page of several that would not load is no failure. Nor are failing tests, if it was only to run them."""
+    *earlier, last = state["actions"]
+    if last["tool"] == run_tests.name:
+        return last["outcome"] == "failed" and all(each["tool"] == last["tool"] for each in earlier if each["changed"])
+    return last["tool"] == "fetch_page" and any(each["outcome"] == "done" for each in earlier)
 
 
 def _as_a_request(request: AnyMessage, message_id: str, text: str, marks: list[str]) -> AnyMessage:

@@ -168,3 +168,12 @@ def test_every_job_runs_once_after_its_needs_and_never_beside_another_large_mode
         ended += [job["id"] for job in wave]
         wave, loaded = next_wave(jobs, ended, loaded)
     assert sorted(ended) == [job["id"] for job in jobs]
+
+
+@pytest.mark.system
+async def test_failing_tests_are_a_result_for_the_next_step(app, ollama, workspace):
+    put(workspace, {"test_a.py": "def test_a():\n    assert False\n"})
+    ollama.decide(plan(("code_specialist", "run the tests"), ("file_manager", "note the outcome", 1)), PASSED)
+    ollama.say(call("run_tests"), "One test fails.", call("write_file", path="r.txt", content="1 failed"), "Noted.")
+    await app.job(ASKED)
+    assert (workspace / "r.txt").read_text() == "1 failed"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from guards.errors import BadInput, NotFound
 from guards.files import replacing
+from guards.models.tokens import GAP
 from guards.risk import Risk
 from guards.text import LINE_END, Edit, Text
 from guards.undo.diffs import diff, fenced
@@ -121,6 +122,8 @@ def _saving(
     context: Context, path: Path, old: Text, edits: list[Edit], verbs: tuple[str, str], risk: Risk = Risk.WRITE
 ) -> Plan:
     name, new = context.paths.show(path), old.edited(edits)
+    if GAP.strip() in new.text and GAP.strip() not in old.text:
+        raise BadInput("That text has a part left out. Write all of it, reading its source again if need be.")
     is_rtf = path.suffix.lower() == ".rtf" and old.text.startswith("{\\rtf")
     if is_rtf and not (new.text.rstrip("\0\n ").endswith("}") and (new.text.isascii() or not old.text.isascii())):
         raise BadInput(f"That would not show in {name}. In RTF I can only replace words, with letters from A to Z.")
