@@ -43,13 +43,14 @@ def guidance(agent: Agent, state: State, now: datetime) -> BaseMessage:
     kind, spoken = ResponseType(route["response_type"]), window.is_spoken(request)
     text = prompts.guidance(agent, kind, asked_at, route.get("mood", []), spoken=spoken)
     text += prompts.style(record_of(request).get("style", ""))
-    # After a handover to a private agent, or an answer given offline, the request itself is not marked.
-    return human(text, marks=[Label.PRIVATE] * bool(agent.private or get_config()["configurable"].get("offline")))
+    # After a handover to a private agent, the request itself is not marked.
+    return human(text, marks=[Label.PRIVATE] * agent.private)
 
 
 def prompt_for(state: State, opening: list[BaseMessage], *instructions: BaseMessage) -> list[BaseMessage]:
     *earlier, request = state["messages"]
-    marks, attachment = labels_of(request), window.attachment_of(request)
+    is_kept_here = bool(get_config()["configurable"].get("offline"))  # By an answer, a "go on" or a fork.
+    marks, attachment = [*labels_of(request), *[Label.PRIVATE] * is_kept_here], window.attachment_of(request)
     return [
         *opening,
         *window.history(state.get("summary"), earlier),
