@@ -114,8 +114,18 @@ class Desktop:
         self._serve(ROOT[0], "/usr/libexec/at-spi2-registryd", bus=self._tree)
 
     def _serve(self, name, *command, bus=None):
-        self._start(*command)
-        wait_until(lambda: (bus or self.bus).about_the_bus("NameHasOwner", name), 60)
+        """On a busy machine, one that starts before what it needs may end or hang. It gets a second try."""
+
+        def serves():
+            return (bus or self.bus).about_the_bus("NameHasOwner", name)
+
+        first = self._start(*command)
+        with suppress(AssertionError):
+            wait_until(lambda: serves() or first.poll() is not None, 60)
+        if not serves():
+            _end([self._started.pop()])
+            self._start(*command)
+            wait_until(serves, 60)
 
     @property
     def environment(self):
