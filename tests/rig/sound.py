@@ -130,3 +130,10 @@ class Listener:
 
     def reaches(self, state, times=1):
         self.shows(f"[{state}]", times)
+
+    def is_woken_by(self, room, samples):
+        """A stall can end PortAudio's stream. As a person would, this says it again once that is back."""
+        room.say(samples)
+        wait_until(lambda: "[recording]" in self.text or "working again" in self.text)
+        if "[recording]" not in self.text:
+            room.say(samples)

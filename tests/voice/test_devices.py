@@ -48,7 +48,7 @@ def test_the_whole_way_with_real_whisper_ollama_and_kokoro(tmp_path, room):
     question, farewell = person_saying("Hey Jarvis, what is the capital of France?"), person_saying("Goodbye.")
     with shell, Listener(shell) as listener:
         began = time.monotonic()
-        room.say(question)
+        listener.is_woken_by(room, question)
         listener.reaches("follow-up")
         request, reply = shell.json("threads", "export")["messages"]
         assert "capital of france" in request["text"].lower() and "private:voice" in request["labels"]
@@ -69,7 +69,7 @@ def test_it_never_answers_its_own_echo(owner, room, ollama):
     question = person_saying("Hey Jarvis, tell me a joke.")
     room.echo(300)
     with Listener(owner) as listener:
-        room.say(question)
+        listener.is_woken_by(room, question)
         listener.reaches("follow-up")
         time.sleep(3)
         assert len(messages(owner)) == 2 and messages(owner)[1].endswith("go ahead.")
@@ -80,7 +80,7 @@ def test_speaking_over_it_stops_it_and_the_history_keeps_what_was_said(owner, ro
     ollama.decide('{"for_assistant": true}')
     first, second = person_saying("Hey Jarvis, tell me a story."), person_saying("What is two plus two?")
     with Listener(owner) as listener:
-        room.say(first)
+        listener.is_woken_by(room, first)
         room.first_sound(time.monotonic())
         time.sleep(3)
         room.say(second)
@@ -97,7 +97,7 @@ def test_a_delete_takes_two_different_spoken_phrases(owner, room, ollama):
     with Listener(owner) as listener:
         for number, words in enumerate(said, start=1):
             assert contents(owner.workspace)
-            room.say(words)
+            listener.is_woken_by(room, words)
             listener.shows("[speaking]\n", number)
             wait_until(lambda: listener.text.endswith("[follow-up]\n"))
             time.sleep(1)
