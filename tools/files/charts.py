@@ -10,7 +10,8 @@ from guards.errors import BadInput
 from guards.risk import Risk
 from tools.arguments import FileToRead, NewPath
 from tools.context import Context
-from tools.files.csv_reading import Cell, Table, read_tables
+from tools.files.columns import Cell
+from tools.files.csv_reading import Table, read_tables
 from tools.files.tables import select
 from tools.files.writing import saving_bytes
 from tools.tool import Plan, tool

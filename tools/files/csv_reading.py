@@ -1,45 +1,21 @@
-"""A CSV file or a sheet as columns of numbers, dates and text, with a note on whatever could make an answer wrong."""
+"""Finding the table in a CSV file or a sheet: its delimiter, its header, its rows and any total."""
 
 import csv
 import io
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import product
 from pathlib import Path
 
 from guards.errors import BadInput
 from tools.documents.reading import WORKBOOKS
+from tools.files.columns import CURRENCY, NUMBERS, Cell, as_dates, as_numbers, bare_number
 from tools.files.documents import read_plain, read_sheets
-from tools.wording import amount
 
 DELIMITERS = ",;\t|"
 SNIFFED_ROWS = 50
-CURRENCY = re.compile(r"[$€£₹¥]|\b(?:USD|EUR|GBP|INR|JPY|CNY|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|kr|zł)\b")
-DECORATION = re.compile(rf"{CURRENCY.pattern}|[%\s]|(?<=\d)['’](?=\d{{3}})")
-# SQLite would add up their first digits. A date is no such thing.
-LIKE_A_NUMBER = re.compile(r"(?!\d{4}-\d\d)[-+]?\d")
-ACCOUNTANTS_MINUS = re.compile(r"^\((.+)\)$|^(.+)-$")
-# By decimal mark.
-NUMBERS = {
-    ".": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d{1,18})(?:\.\d+(?:[eE][-+]\d\d)?)?"),
-    ",": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d{1,18})(?:,\d+(?:[eE][-+]\d\d)?)?"),
-}
-# Postcodes, account numbers and phone numbers, which would lose digits as numbers.
-CODE = re.compile(r"0\d[\d ]+|\d{19,}|\+(?:\d ?){10,}")
-DAYS = (
-    *("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%d.%m.%y"),
-    *("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
-)
-CLOCKS = ("", " %H:%M", " %H:%M:%S")
-Cell = str | float | None
-Column = tuple[list[Cell], str]
-"""The cells, and what has to be said of them."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +54,7 @@ def read_tables(path: Path) -> dict[str, Table]:
 def _delimiter(text: str) -> str:
     first, *others = _rows(text, ";")[:SNIFFED_ROWS] or [[]]
     is_one_column = not re.search(r"[,\t]", "".join(first)) and all(
-        NUMBERS[","].fullmatch(_bare(";".join(row))) for row in others
+        NUMBERS[","].fullmatch(bare_number(";".join(row))) for row in others
     )
     if is_one_column and any(re.search(r",\d\d?\b", row[0]) for row in others):  # Of decimal commas.
         return ";"
@@ -114,7 +90,7 @@ def _with_currencies(rows: list[list[str]]) -> list[list[str]]:
     added = []
     for name, *cells in zip(*rows, strict=True):
         marks = [found[0] if (found := CURRENCY.search(cell)) else "" for cell in cells]
-        amounts = (_bare(cell) for cell, mark in zip(cells, marks, strict=True) if mark)
+        amounts = (bare_number(cell) for cell, mark in zip(cells, marks, strict=True) if mark)
         if len(set(marks) - {""}) > 1 and all(re.fullmatch(r"[-+]?[\d.,]+", each) for each in amounts):
             added.append([f"{name} currency", *marks])
     return [[*row, *(column[at] for column in added)] for at, row in enumerate(rows)]
@@ -152,55 +128,9 @@ def _distinct(header: list[str]) -> list[str]:
 
 
 def _typed(header: list[str], body: list[list[str]], delimiter: str) -> Table:
-    columns = [_dates(cells) or _numbers(cells, delimiter) for cells in zip(*body, strict=True)]
+    columns = [as_dates(cells) or as_numbers(cells, delimiter) for cells in zip(*body, strict=True)]
     notes = [f'In "{name}", {note}.' for name, (_, note) in zip(header, columns, strict=False) if note]
     return Table(header, [list(row) for row in zip(*(cells for cells, _ in columns), strict=True)], notes)
-
-
-def _dates(cells: tuple[str, ...]) -> Column | None:
-    """Only as YYYY-MM-DD do they sort, and suit SQLite's date functions."""
-    written, readings = [cell for cell in dict.fromkeys(cells) if cell[:1].isdigit() or cell[-1:].isdigit()], []
-    for day, clock in product(DAYS, CLOCKS) if written else ():
-        with suppress(ValueError):
-            read = {cell: f"{datetime.strptime(cell, day + clock):%Y-%m-%d{clock}}" for cell in written}  # noqa: DTZ007
-            readings.append(read)
-    if not readings:
-        return None
-    if unclear := next((cell for cell in written if readings[0][cell] != readings[-1][cell]), None):
-        note = f"{unclear} may have the day or the month first, so the dates are text and don't sort. Ask which it is"
-        return [cell or None for cell in cells], note
-    return [readings[0].get(cell, cell) or None for cell in cells], "write dates as YYYY-MM-DD"
-
-
-def _numbers(cells: tuple[str, ...], delimiter: str) -> Column:
-    """Where both decimal marks fit a column, as with 1,234, semicolons between the cells mean a decimal comma."""
-    if any(map(CODE.fullmatch, cells)):
-        return [cell or None for cell in cells], ""
-    bare = {cell: _bare(cell) for cell in cells if cell}
-    readings = (_read(bare, mark) for mark in (",." if delimiter == ";" else ".,"))
-    read, other = sorted(readings, key=len, reverse=True)
-    words, note = [cell for cell in cells if cell and cell not in read], ""
-    if words and 2 * len(words) <= sum(map(bool, cells)):
-        note = f"text such as '{words[0][:40]}' is in {amount(len(words), 'row')}, which spoils sums, averages and max"
-        note += ". Say so, and leave it out with typeof(…) != 'text'"
-    elif words and all(LIKE_A_NUMBER.match(bare[cell]) for cell in words):
-        note = f"'{words[0][:40]}' and its like are text, which sums, averages and max would misread"
-    elif len(currencies := {found[0] for found in map(CURRENCY.search, read) if found}) > 1:
-        note = f"the amounts are in {' and '.join(sorted(currencies))}, so sum them by their currency column"
-    elif read.keys() == other.keys() and (unclear := next((cell for cell in read if read[cell] != other[cell]), None)):
-        is_sure = not delimiter and "," not in unclear  # A sheet's numbers come with a decimal point.
-        note = f"{unclear} was read as {read[unclear]}, and not as {other[unclear]}" * (not is_sure)
-    return [read.get(cell, cell or None) for cell in cells], note
-
-
-def _bare(cell: str) -> str:
-    return ACCOUNTANTS_MINUS.sub(r"-\1\2", DECORATION.sub("", unicodedata.normalize("NFKC", cell)).replace("−", "-"))
-
-
-def _read(bare: dict[str, str], mark: str) -> dict[str, float]:
-    plain = str.maketrans({mark: ".", ",.".replace(mark, ""): None})
-    fitting = ((cell, digits) for cell, digits in bare.items() if NUMBERS[mark].fullmatch(digits))
-    return {cell: (float if mark in digits else int)(digits.translate(plain)) for cell, digits in fitting}
 
 
 def _ends_in_its_sums(rows: list[list[Cell]]) -> list[bool]:

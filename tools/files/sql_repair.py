@@ -2,7 +2,7 @@
 
 import re
 
-from tools.files.csv_reading import Cell
+from tools.files.columns import Cell
 
 AFTER_FROM = re.compile(r"(?i)\b(?=(?:WHERE|GROUP BY|ORDER BY|LIMIT)\b)|;?\Z")
 CONDITION = re.compile(r"(?i)\b(?:WHERE|AND|OR|NOT|WHEN)[\s(]*$")

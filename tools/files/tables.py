@@ -12,7 +12,8 @@ from guards.errors import BadInput
 from guards.risk import Risk
 from tools.arguments import FileToRead
 from tools.context import Context
-from tools.files.csv_reading import Cell, Table, read_tables
+from tools.files.columns import Cell
+from tools.files.csv_reading import Table, read_tables
 from tools.files.sql_case import FOLDED, fold_every_alphabet
 from tools.files.sql_repair import as_meant, quoted, with_compared_names, with_names_quoted
 from tools.tool import Plan, Result, tool

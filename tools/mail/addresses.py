@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 
 from guards.errors import BadInput, NotFound, TooLarge
+from tools.mail.folders import SENT
 from tools.mail.letters import MAIL_ADDRESS, MOST_RECIPIENTS, is_called
-from tools.mail.mailbox import SENT, Mailbox, Query
+from tools.mail.mailbox import Mailbox, Query
 
 People = Callable[[str], Iterable[tuple[str, str]]]
 """Gives the names and addresses that may fit a name."""

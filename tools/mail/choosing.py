@@ -11,8 +11,9 @@ from pydantic import Field
 from guards.errors import BadInput, NotFound, TooLarge
 from memory.wording import glimpse
 from tools.context import Context
+from tools.mail.folders import INBOX
 from tools.mail.letters import body_of, header, sender_of
-from tools.mail.mailbox import BYTES_GLIMPSED, INBOX, Mail, Query
+from tools.mail.mailbox import BYTES_GLIMPSED, Mail, Query
 from tools.periods import bounds
 
 GLIMPSE = 160

@@ -9,8 +9,9 @@ from guards.errors import BadInput, JarvisError, Refused
 from guards.risk import Risk
 from tools.context import Context
 from tools.mail.choosing import Choice, Numbers, Pick, heading_of
+from tools.mail.folders import ARCHIVE, JUNK, TRASH
 from tools.mail.letters import ids_in
-from tools.mail.mailbox import ARCHIVE, JUNK, ONLY_HEADERS, TRASH, Mail, Mailbox
+from tools.mail.mailbox import ONLY_HEADERS, Mail, Mailbox
 from tools.periods import Period
 from tools.routines import within_limit
 from tools.settings import Service

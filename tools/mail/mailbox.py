@@ -11,16 +11,16 @@ from typing import Any
 
 from imapclient import DRAFT, SEEN, IMAPClient
 
-from guards.errors import NotFound, Refused, suggest
+from guards.errors import NotFound, Refused
 from tools.mail.account import Account
+from tools.mail.folders import DRAFTS, INBOX, everywhere, made, meant, named, true_name
 from tools.mail.letters import POLICY, header, ids_in, is_called, people_in, sender_of
 
 # The text comes first in a message, and what follows it is attachments.
 BYTES_READ, BYTES_IN_A_THREAD, BYTES_GLIMPSED, ONLY_HEADERS = 35_000_000, 2_000_000, 30_000, 0
 # IMAPClient would send these marks unquoted, and the server would take them for syntax.
 WORD = re.compile(r'[^\s"(){}%*\]\x00-\x1f\x7f]+')
-INBOX, COMMA = "INBOX", "%2C"
-DRAFTS, SENT, TRASH, ARCHIVE, JUNK, ALL = USES = "Drafts", "Sent", "Trash", "Archive", "Junk", "All"
+COMMA = "%2C"
 # Of this many of a folder's last messages, we ask for the people, or the dates if the server can't sort.
 MOST_DATED = 1000
 MOST_IN_A_THREAD = 20
@@ -102,7 +102,7 @@ class Mailbox:
         with self.account.imap() as box:
             for number in numbers:
                 folder, _, uid = number.replace(COMMA, ",").rpartition("/")
-                box.select_folder(name := _named(box, folder or INBOX), readonly=True)
+                box.select_folder(name := named(box, folder or INBOX), readonly=True)
                 if not (re.fullmatch(r"[1-9][0-9]{0,8}", uid) and (mails := _fetched(box, name, [int(uid)], size))):
                     raise NotFound(f"There is no message number {number[:60]}. Search for it first.")
                 found += mails
@@ -118,7 +118,7 @@ class Mailbox:
             return [mail]
         criteria = ["UNDELETED", *["OR"] * (len(parts) - 1), *(word for each in parts for word in each)]
         with self.account.imap() as box:
-            folders = {name: criteria + more for name, more in _everywhere(box).items()}
+            folders = {name: criteria + more for name, more in everywhere(box).items()}
             found = _newest(box, folders, MOST_IN_A_THREAD, 0, BYTES_IN_A_THREAD, Query())[0]
         return list({header(each.message, "Message-ID"): each for each in reversed(found)}.values())
 
@@ -127,7 +127,7 @@ class Mailbox:
         with self.account.imap() as box:
             # An owner writes a path with slashes, whatever the server does.
             name = name.replace("/", next(iter(box.list_folders(pattern=INBOX)))[1].decode()) if "/" in name else name
-            return _true_name(box, name)
+            return true_name(box, name)
 
     def position(self) -> tuple[int, int]:
         """The inbox's UIDVALIDITY, and the UID that its next message will have."""
@@ -137,7 +137,7 @@ class Mailbox:
 
     def keep(self, message: EmailMessage, use: str) -> None:
         with self.account.imap() as box:
-            box.append(_made(box, _true_name(box, use)[0]), bytes(message), [SEEN, *[DRAFT] * (use == DRAFTS)])
+            box.append(made(box, true_name(box, use)[0]), bytes(message), [SEEN, *[DRAFT] * (use == DRAFTS)])
 
     def mark(self, folder: str, uids: Sequence[int], flag: bytes, *, on: bool) -> None:
         with self.account.imap() as box:
@@ -148,7 +148,7 @@ class Mailbox:
         with self.account.imap() as box:
             if not (box.has_capability("MOVE") or box.has_capability("UIDPLUS")):
                 raise Refused("Your mail server can't move single messages safely. Use your mail program.")
-            to = _made(box, to)
+            to = made(box, to)
             box.select_folder(folder)
             if box.has_capability("MOVE"):
                 box.move(uids, to)
@@ -159,7 +159,7 @@ class Mailbox:
     def find_again(self, folder: str, ids: Iterable[str]) -> list[Mail]:
         """By their Message-IDs, since a move gives them new numbers. Of copies, the last to come."""
         with self.account.imap() as box:
-            box.select_folder(name := _named(box, folder), readonly=True)
+            box.select_folder(name := named(box, folder), readonly=True)
             found = list[Mail]()
             for wanted, count in Counter(ids).items():
                 criteria = [part for each in WORD.findall(wanted) for part in ("HEADER", "Message-ID", each)]
@@ -179,58 +179,8 @@ def _remove(box: IMAPClient, uids: Sequence[int]) -> None:
         box.uid_expunge(uids)
 
 
-def _folders(box: IMAPClient) -> list[str]:
-    closed = {rb"\noselect", rb"\nonexistent"}
-    return [str(name) for flags, _, name in box.list_folders() if closed.isdisjoint(map(bytes.lower, flags))]
-
-
-def _everywhere(box: IMAPClient) -> dict[str, list[str]]:
-    """Each with more criteria. Gmail's folders are labels, which would give a message several times."""
-    every = box.find_special_folder(rb"\All")
-    if every and box.has_capability("X-GM-EXT-1"):
-        bins = filter(None, (box.find_special_folder(each) for each in (rb"\Junk", rb"\Trash")))
-        return {INBOX: [], every: ["X-GM-RAW", "-in:inbox"], **{name: [] for name in bins}}
-    return {name: [] for name in _folders(box) if name != every}
-
-
-def _named(box: IMAPClient, name: str) -> str:
-    if name.upper() == INBOX:
-        return INBOX
-    every = _folders(box)
-    alike = (each for each in every if each.casefold() in (name.casefold(), f"{_prefix(box)}{name}".casefold()))
-    if found := name if name in every else next(alike, None):
-        return found
-    raise NotFound(f"There is no folder called '{name[:60]}'. {suggest(name[:60], every)}")
-
-
-def _meant(box: IMAPClient, name: str) -> str:
-    """By its use first, since a plain "Archive" may lie beside the one that the server uses."""
-    uses = [name.title(), *[ALL] * (name.title() == ARCHIVE)] * (name.title() in USES)  # Gmail has no archive.
-    return next(filter(None, (box.find_special_folder(f"\\{use}".encode()) for use in uses)), "") or _named(box, name)
-
-
-def _true_name(box: IMAPClient, name: str) -> tuple[str, bool]:
-    try:
-        return _meant(box, name), True
-    except NotFound:
-        return _prefix(box) + (name.title() if name.title() in USES else name).removeprefix(_prefix(box)), False
-
-
-def _prefix(box: IMAPClient) -> str:
-    """Some servers keep every folder under the inbox."""
-    own = box.namespace().personal if box.has_capability("NAMESPACE") else None
-    return str(own[0][0]) if own else ""
-
-
-def _made(box: IMAPClient, name: str) -> str:
-    if name != INBOX and name not in _folders(box):
-        box.create_folder(name)
-        box.subscribe_folder(name)
-    return name
-
-
 def _criteria_by_folder(box: IMAPClient, query: Query) -> dict[str, list[Any]]:
-    folders = {_meant(box, query.folder): []} if query.folder else _everywhere(box)
+    folders = {meant(box, query.folder): []} if query.folder else everywhere(box)
     return {name: query.criteria + more for name, more in folders.items()}
 
 

@@ -15,8 +15,9 @@ from tools.context import Context
 from tools.documents.reading import DOCUMENTS, PICTURES, document_text
 from tools.mail import letters
 from tools.mail.choosing import days_of, described, opening_of
+from tools.mail.folders import INBOX
 from tools.mail.letters import body_of, header
-from tools.mail.mailbox import BYTES_READ, INBOX, Mail, Query
+from tools.mail.mailbox import BYTES_READ, Mail, Query
 from tools.periods import Period
 from tools.settings import Service
 from tools.tool import Plan, tool

@@ -22,8 +22,9 @@ from tools.mail import letters
 from tools.mail.account import MaybeSent
 from tools.mail.addresses import addresses_of, mailed_by
 from tools.mail.choosing import Choice, Numbers, Pick, opening_of
+from tools.mail.folders import DRAFTS, SENT
 from tools.mail.letters import MAIL_ADDRESS, header, people_in
-from tools.mail.mailbox import BYTES_GLIMPSED, BYTES_READ, DRAFTS, SENT, Mail, Mailbox, Query
+from tools.mail.mailbox import BYTES_GLIMPSED, BYTES_READ, Mail, Mailbox, Query
 from tools.periods import Period
 from tools.settings import Service
 from tools.tool import Plan, Result, tool

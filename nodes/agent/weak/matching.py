@@ -10,7 +10,8 @@ from memory.words import stems
 from nodes.agent.weak.excerpts import ExcerptReader, excerpts_in
 from nodes.agent.weak.prompt import Ask, Step, object_of
 from persona import structured
-from tools.files.csv_reading import Cell, read_table
+from tools.files.columns import Cell
+from tools.files.csv_reading import read_table
 
 MOST_FILES = 20
 PARTIES = ("from", "to")
