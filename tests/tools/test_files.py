@@ -259,10 +259,11 @@ async def test_a_whole_line_is_meant_before_a_part_of_another(use, workspace, ne
         ("**/*.txt", ["a [final].txt", "bills/jan.txt"]),
         ("bills/**/*.txt", ["bills/jan.txt"]),
         ("*[final]*", ["a [final].txt"]),
+        (".github/*.yml", [".github/ci.yml"]),
     ],
 )
 async def test_a_pattern_to_search_for_may_have_folders_and_brackets(use, workspace, query, found):
-    put(workspace, {"bills/jan.txt": "a", "a [final].txt": "b"})
+    put(workspace, {"bills/jan.txt": "a", "a [final].txt": "b", ".github/ci.yml": "c"})
     assert sorted((await use("search_files", query=query))["result"].splitlines()[1:]) == found
 
 

@@ -78,12 +78,11 @@ def _exactly(context: Context, query: str, top: Path, lacking: Mapping[str, str]
 def _is_called(path: Path, query: str, shown: str) -> bool:
     name, place = folded_text(path.name), folded_text(shown)
     if "*" in query:
-        pattern = query.replace("[", "[[]").replace("**/", "*" if "/" in query.replace("**/", "") else "")
-        return (
-            fnmatch.fnmatchcase(f"/{place}", f"*/{pattern.lstrip('./')}")
-            if "/" in pattern
-            else fnmatch.fnmatchcase(name, pattern)
-        )
+        literal = query.replace("[", "[[]")
+        if "/" not in (pattern := literal.replace("**/", "")):
+            return fnmatch.fnmatchcase(name, pattern)
+        pattern = literal.replace("**/", "*").removeprefix("./").lstrip("/")
+        return fnmatch.fnmatchcase(f"/{place}", f"*/{pattern}")
     return query in name or place.endswith(f"/{query}") or place == query
 
 
