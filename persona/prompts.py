@@ -93,8 +93,11 @@ def standing(instructions: Iterable[str]) -> str:
     )
 
 
+FENCE = '"""'
+
+
 def one_part(name: str, text: str, instruction: str) -> str:
-    return f'{name}:\n"""\n{text}\n"""\n\nInstruction: {instruction}'
+    return f"{name}:\n{FENCE}\n{text}\n{FENCE}\n\nInstruction: {instruction}"
 
 
 def keyboard(system: str) -> str:

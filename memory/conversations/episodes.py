@@ -110,13 +110,11 @@ class Episodes:
             VALUES (?, ?, ?, ?, 'text', ?, ?, ?) ON CONFLICT DO NOTHING"""
         return await self._database.run(lambda connection: connection.executemany(sql, map(_row, turns)).rowcount)
 
-    async def count_differing(self, turns: Sequence[ImportedTurn]) -> int:
-        """Of these, how many share their thread and id with a stored turn of another text or speaker."""
+    async def has_differing(self, turns: Sequence[ImportedTurn]) -> bool:
+        """Whether any of these shares its thread and id with a stored turn of another text or speaker."""
         sql = "SELECT 1 FROM messages WHERE thread_id = ? AND id = ? AND (text != ? OR speaker != ?)"
         rows = [(IMPORTED + each.thread, each.id, each.text, each.speaker) for each in turns]
-        return await self._database.run(
-            lambda connection: sum(len(connection.execute(sql, row).fetchall()) for row in rows)
-        )
+        return await self._database.run(lambda connection: any(connection.execute(sql, row).fetchall() for row in rows))
 
     async def search(
         self, query: str, limit: int, during: Period | None = None, leave_out: Collection[str] = ()

@@ -31,15 +31,17 @@ def new_call(request: AnyMessage, earlier: Sequence[Call], tool: str, arguments:
 
 
 def without_repeats(calls: Sequence[ToolCall], actions: Sequence[Action], tools: Mapping[str, Tool]) -> list[ToolCall]:
-    kept, changes = dict[object, ToolCall](), 0
-    for at, call in enumerate(calls):
+    kept, seen, changes = list[ToolCall](), set[tuple[str, int]](), 0
+    for call in calls:
         tool, gist = tools.get(call["name"]), _gist(call["name"], call["args"], tools)
         is_a_look = not tool or tool.risk in (Risk.READ, Risk.FETCH) or tool.name in NO_NEWS
-        key = at if tool and tool.repeatable else (gist, changes * is_a_look)
-        if key == at or not (key in kept or _is_a_repeat(gist, actions, tools, after_a_change=changes > 0)):
-            kept[key] = call
+        key = gist, changes if is_a_look else 0  # A look is new again after each change.
+        is_new = key not in seen and not _is_a_repeat(gist, actions, tools, after_a_change=changes > 0)
+        if is_new or (tool and tool.repeatable):
+            kept.append(call)
+            seen.add(key)
             changes += not is_a_look
-    return list(kept.values())
+    return kept
 
 
 def with_results(steps: Sequence[AnyMessage], actions: Sequence[Action]) -> list[AnyMessage]:

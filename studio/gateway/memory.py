@@ -142,7 +142,7 @@ async def import_memory(body: ImportBody, jarvis: Running) -> Imported:
         await memory.episodes.index.catch_up()
         await memory.recall.index.catch_up()
         notices = []
-    notices += [DIFFERING] * bool(await memory.episodes.count_differing(turns))
+    notices += [DIFFERING] * await memory.episodes.has_differing(turns)
     return Imported(new, len(body.turns) + len(body.facts) - new, notices)
 
 

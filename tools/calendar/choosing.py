@@ -59,9 +59,9 @@ class Choice:
 
     def _has_person(self, event: Event) -> bool:
         """Will and Mai are stop words too, which would fit every event."""
-        names = [each for each in self.person.split() if each.istitle() or not _words(self.person)]
-        is_named = set(words_of(" ".join(each for each in names if not _words(each)))) <= set(words_of(_about(event)))
-        return is_named and _words(self.person) <= words_about(event)
+        wanted = _words(self.person)
+        names = [each for each in self.person.split() if not _words(each) and (each.istitle() or not wanted)]
+        return wanted <= words_about(event) and set(words_of(" ".join(names))) <= set(words_of(_about(event)))
 
     def _is_one_series(self, events: list[Event]) -> bool:
         """With no day given, its next occurrence is the one meant."""

@@ -15,6 +15,7 @@ from guards.models.messages import Part, human, system
 from guards.models.tokens import count
 from guards.risk import Risk
 from persona import prompts
+from persona.prompts import FENCE
 from tools.arguments import AnyFilesToRead, AnyNewPath
 from tools.context import Context
 from tools.files.documents import read_any
@@ -27,7 +28,6 @@ MOST_CHARACTERS = 2_000_000
 SMALLEST_PART_TOKENS = 60
 LOOK_SECONDS = 0.2
 MOST_ROUNDS = 6
-FENCE = '"""'
 COMBINED = "Notes on all the parts, in order"
 ATTACHED = "The pasted text"
 Instruction = Annotated[str, Field(description="What to do to each text. It names no file.")]

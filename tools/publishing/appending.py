@@ -6,6 +6,7 @@ import zipfile
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import date
+from functools import cache, partial
 
 from lxml import etree
 from openpyxl.utils import get_column_letter, range_boundaries
@@ -59,6 +60,7 @@ def _with_rows(package: "_Package", sheets: dict[str, Rows], wanted: str, rows: 
     is_1904 = any(each.get("date1904") in ("1", "true") for each in book.iter("{*}workbookPr"))
     header = next((row for row in held if sum(map(bool, row)) > 1), None)
     rows = rows[1:] if rows[0] == header and rows[1:] else rows
+    style_with = cache(partial(_style_with, package))
     epoch, as_text = (MAC_EPOCH if is_1904 else WINDOWS_EPOCH).date(), []
     for number, row in enumerate(rows, start=last + 1):
         element = _child(body, "row", str(number))
@@ -68,7 +70,7 @@ def _with_rows(package: "_Package", sheets: dict[str, Rows], wanted: str, rows: 
             style, is_numeric = like.get("s", "0"), like.get("t", "n") == "n" and len(like) > 0
             shown_as = DAY_FORMAT if isinstance(value, date) else number_format(text)
             if shown_as.strip("0.") and not (is_numeric and isinstance(value, date) == (column in dated)):
-                style = _style_with(package, style, shown_as)
+                style = style_with(style, shown_as)
             as_text += [text] * (is_numeric and isinstance(value, str) and bool(text))
             _set(cell, (value - epoch).days if isinstance(value, date) else value, style)
     tables = (package.xml(each) for each in package.related(path).values() if "/tables/" in each)
